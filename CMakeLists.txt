@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(bqemu VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A local BigQuery scripting emulator")
+
+option(BQEMU_BUILD_CLI "Build the bqemu command" ${PROJECT_IS_TOP_LEVEL})
+option(BQEMU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BQEMU_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BQEMU_STATIC_DEPENDENCIES "Prefer static libraries, so that programs start faster"
+       ${PROJECT_IS_TOP_LEVEL})
+option(BQEMU_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  find_program(BQEMU_CCACHE ccache)
+  if(BQEMU_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${BQEMU_CCACHE})
+  endif()
+  find_program(BQEMU_MOLD mold)
+  if(BQEMU_MOLD)
+    add_link_options(-fuse-ld=mold)
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Designated initializers leave out fields on purpose. GCC 12 reports the last three falsely in
+# std::string and std::variant.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-free-nonheap-object>"
+  $<$<BOOL:${BQEMU_WARNINGS_AS_ERRORS}>:-Werror>)
+
+include(GNUInstallDirs)
+add_subdirectory(third_party)
+add_subdirectory(bqemu)
+if(BQEMU_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(BQEMU_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

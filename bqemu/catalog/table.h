@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "bqemu/catalog/definitions.h"
+#include "bqemu/storage/table_data.h"
+
+namespace bqemu {
+
+struct Table;
+using TablePtr = std::shared_ptr<const Table>;
+
+// One version of a table: immutable, and linked to the versions before it for time travel.
+struct Table {
+  TableDefinitionPtr definition;
+  TableData data;
+  Timestamp modified;
+
+  TablePtr previous;
+  bool history_cut = false;  // Whether the table is older than the oldest version linked.
+  size_t history_length = 0;
+  int64_t history_bytes = 0;  // Of the rows that only earlier versions hold.
+
+  // Makes this the version after `old`, from which it replaces `replaced_bytes`. History is
+  // bounded in versions and in bytes, and keeps one version for each moment.
+  void Succeed(const TablePtr& old, int64_t replaced_bytes);
+
+  // The partitions, by index, that partition_expiration_days has removed by `now`.
+  std::pair<size_t, size_t> ExpiredPartitions(Timestamp now) const;
+  void DropExpiredPartitions(Timestamp now);
+};
+
+// The version that was current at `moment`. Fails if there is none.
+TablePtr VersionAt(const TablePtr& table, Timestamp moment, Timestamp now);
+
+}  // namespace bqemu

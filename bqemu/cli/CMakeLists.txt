@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(bqemu_cli ${sources})
+set_target_properties(bqemu_cli PROPERTIES OUTPUT_NAME bqemu)
+target_compile_definitions(bqemu_cli PRIVATE BQEMU_VERSION="${PROJECT_VERSION}")
+target_compile_options(bqemu_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(bqemu_cli PRIVATE bqemu::bqemu CLI11::CLI11)
+install(TARGETS bqemu_cli)

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <utility>
+
+#include "bqemu/column/compare.h"
+#include "bqemu/eval/nodes.h"
+
+// Subqueries run once for a whole batch. Their rows say which row of the batch they belong to, and
+// are gathered here into one value for each.
+
+namespace bqemu {
+namespace {
+
+using Kind = expr::Subquery::Kind;
+
+// Equal values of these types can still be told apart, as 0.0 and -0.0 can.
+bool EqualMeansIdentical(const Type& type) {
+  return !type.Contains(TypeKind::kFloat64) && !type.Contains(TypeKind::kInterval) &&
+         !type.Contains(TypeKind::kArray);
+}
+
+class SubqueryEvaluator final : public Evaluator {
+ public:
+  SubqueryEvaluator(ExprCompiler& compiler, const Expr& e, const expr::Subquery& subquery,
+                    const Layout& layout)
+      : kind_(subquery.kind),
+        type_(e.type),
+        correlated_(subquery.parent.has_value()),
+        shares_results_(
+            correlated_ && subquery.reads_tables && !subquery.is_volatile &&
+            kind_ != Kind::kExists &&
+            std::ranges::all_of(subquery.parameters, EqualMeansIdentical, &PlanColumn::type)),
+        site_(compiler.NextSite()),
+        arguments_(compiler.Compile(e.arguments, layout)),
+        runner_(compiler.CompileSubquery(subquery)) {}
+
+  Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const override {
+    const RandomKey random = context.RandomFor(site_).Derive(context.Draw(site_, selection.size));
+    if (!correlated_) return Run({1}, random).Repeat(0, selection.size);
+    const Batch arguments = EvaluateAll(arguments_, batch, selection, context);
+    if (!shares_results_) return Run(arguments, random);
+    KeyTable distinct(TypesOf(arguments.columns), arguments.size);
+    Vector<RowIndex> ids(arguments.size);
+    distinct.Insert(arguments.columns, arguments.size, ids.data());
+    return Run({distinct.size(), distinct.keys()}, random).Gather(ids);
+  }
+
+ private:
+  Column Run(const Batch& arguments, RandomKey random) const {
+    return kind_ == Kind::kExists || kind_ == Kind::kAny ? Test(arguments, random)
+                                                         : Collect(arguments, random);
+  }
+
+  Column Parents(const Batch& rows) const {
+    return correlated_ ? rows.columns[1].Decoded() : Column::Constant(Value(0), rows.size);
+  }
+
+  Column Test(const Batch& arguments, RandomKey random) const {
+    Vector<bool> holds(arguments.size, false);
+    Vector<uint8_t> unknown(kind_ == Kind::kAny ? arguments.size : 0, 0);
+    runner_->Run(arguments, random, [&](const Batch& rows) {
+      const Column parents = Parents(rows);
+      const CellReader<int64_t> parent = parents.Read<int64_t>();
+      const Column& result = rows.columns[0];
+      for (size_t row = 0; row < rows.size; ++row) {
+        if (kind_ == Kind::kAny && result.IsNull(row)) {
+          unknown[parent[row]] = 1;
+        } else if (kind_ == Kind::kExists || result.Get<bool>(row)) {
+          holds[parent[row]] = true;
+        }
+      }
+      return arguments.size > 1 || !holds[0];
+    });
+    for (size_t row = 0; row < unknown.size(); ++row) unknown[row] &= holds[row] ? 0 : 1;
+    return Column::Of(TypeKind::kBool, holds, unknown.buffer());
+  }
+
+  Column Collect(const Batch& arguments, RandomKey random) const {
+    std::vector<Column> parts;
+    Vector<RowIndex> owners;
+    runner_->Run(arguments, random, [&](Batch rows) {
+      const Column parents = Parents(rows);
+      const CellReader<int64_t> parent = parents.Read<int64_t>();
+      RowIndex* out = owners.Extend(rows.size);
+      for (size_t row = 0; row < rows.size; ++row) out[row] = static_cast<RowIndex>(parent[row]);
+      parts.push_back(std::move(rows.columns[0]));
+      return kind_ == Kind::kArray || owners.size() <= arguments.size;
+    });
+    const Column values = Concatenate(kind_ == Kind::kArray ? type_.element() : type_, parts);
+    if (kind_ == Kind::kArray) {
+      const GroupedRows grouped = GroupRows(owners, arguments.size);
+      return Column::Array(type_, arguments.size, grouped.groups.buffer(),
+                           std::ranges::is_sorted(owners) ? values : values.Gather(grouped.rows));
+    }
+    Vector<RowIndex> sources(arguments.size, kNoRow);
+    for (RowIndex row = 0; row < owners.size(); ++row) {
+      if (std::exchange(sources[owners[row]], row) != kNoRow)
+        Fail("Scalar subquery produced more than one element");
+    }
+    return values.GatherOrNull(sources);
+  }
+
+  Kind kind_;
+  Type type_;
+  bool correlated_;
+  bool shares_results_;  // Among rows with the same arguments.
+  uint64_t site_;
+  Evaluators arguments_;
+  std::unique_ptr<const SubqueryRunner> runner_;
+};
+
+}  // namespace
+
+EvaluatorPtr CompileSubqueryExpr(ExprCompiler& compiler, const Expr& e, const Layout& layout) {
+  const expr::Subquery& subquery = *e.As<expr::Subquery>();
+  if (subquery.kind == Kind::kIn) return CompileIn(compiler, e, layout);
+  return std::make_unique<SubqueryEvaluator>(compiler, e, subquery, layout);
+}
+
+}  // namespace bqemu

@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "bqemu/column/compare.h"
+#include "bqemu/exec/operators.h"
+#include "bqemu/exec/pairing.h"
+#include "bqemu/functions/comparison.h"
+
+namespace bqemu {
+namespace {
+
+using Kind = op::Join::Kind;
+
+class UnnestNode final : public Node {
+ public:
+  UnnestNode(Execution& execution, const op::Unnest& unnest, NodePtr input)
+      : scheduler_(execution.scheduler()),
+        input_(std::move(input)),
+        array_(execution.Compile(*unnest.array, Layout(input_->columns))),
+        is_at_hand_(unnest.array->is_invariant() ||
+                    unnest.array->As<expr::ColumnRef>() != nullptr) {
+    columns = input_->columns;
+    columns.push_back(unnest.element);
+    if (unnest.offset) columns.push_back({*unnest.offset});
+    if (!unnest.conjuncts.empty())
+      conjuncts_ = execution.Compile(unnest.conjuncts, Layout(columns));
+    rules_ = {.conjuncts = conjuncts_,
+              .keeps_left = unnest.outer,
+              .with_offset = unnest.offset.has_value()};
+  }
+
+  Stream Open(const Frame& frame) const override {
+    CheckStack();
+    constexpr size_t kUsualLength = 4;
+    const auto find = [this](Batch left, EvalContext& context) {
+      const Column arrays = array_->Evaluate(left, left, context);
+      const CellReader<ArrayCell> cells = arrays.Read<ArrayCell>();
+      Candidates candidates{std::move(left),
+                            {arrays.elements().size(), {arrays.elements()}},
+                            Vector<ArrayCell>(arrays.size())};
+      for (size_t row = 0; row < arrays.size(); ++row) candidates.runs[row] = cells[row];
+      return candidates;
+    };
+    // A subquery already runs on one of several threads.
+    const size_t few_rows = reads_frame   ? 0
+                            : is_at_hand_ ? scheduler_.piece_rows()
+                                          : scheduler_.batch_rows();
+    return PairRows(scheduler_, input_->Open(frame), frame.random, find, rules_, kUsualLength,
+                    few_rows);
+  }
+
+ private:
+  const Scheduler& scheduler_;
+  NodePtr input_;
+  EvaluatorPtr array_;
+  bool is_at_hand_;  // Evaluating the array takes no memory.
+  std::vector<EvaluatorPtr> conjuncts_;
+  PairingRules rules_;
+};
+
+// The right side of a join, and where to find its rows by key.
+struct BuildSide {
+  Batch rows;
+  std::optional<KeyTable> table;
+  GroupedRows by_key;  // Empty if key number i is that of row i alone.
+};
+
+class JoinNode final : public Node {
+ public:
+  JoinNode(Execution& execution, const op::Join& join, NodePtr left, NodePtr right)
+      : scheduler_(execution.scheduler()),
+        join_(join),
+        left_(std::move(left)),
+        right_width_(right->columns.size()) {
+    columns = left_->columns;
+    columns.insert(columns.end(), right->columns.begin(), right->columns.end());
+    conjuncts_ = execution.Compile(join.conjuncts, Layout(columns));
+    if (join.kind == Kind::kSemi) columns = left_->columns;
+    const Layout left_layout(left_->columns);
+    InputColumns right_columns(std::move(right));
+    for (const op::Join::Key& key : join.keys) {
+      left_keys_.push_back(execution.Compile(*key.left, left_layout));
+      right_keys_.push_back(right_columns.Add(key.right));
+    }
+    right_ = std::move(right_columns).Finish(execution);
+  }
+
+  Stream Open(const Frame& frame) const override {
+    CheckStack();
+    const bool keeps_left = join_.kind == Kind::kLeft || join_.kind == Kind::kFull;
+    const bool keeps_right = join_.kind == Kind::kRight || join_.kind == Kind::kFull;
+    if (std::ranges::any_of(join_.conjuncts, [](const ExprPtr& e) {
+          return e->value() != nullptr && !e->value()->is_true();
+        })) {
+      std::vector<Stream> sides;
+      if (keeps_left) sides.push_back(Padded(left_->Open(frame), false));
+      if (keeps_right) sides.push_back(Padded(right_->Open(frame), true));
+      return Chain(std::move(sides));
+    }
+
+    const auto build = [&] { return Build(frame); };
+    const std::shared_ptr<const BuildSide> side =
+        right_->reads_frame ? build() : built_.Get(scheduler_.run(), build);
+    if (side->rows.size == 0 && !keeps_left) return {};
+    Vector<uint8_t> matched(keeps_right ? side->rows.size : 0, 0);
+    const PairingRules rules{conjuncts_, keeps_left, join_.kind == Kind::kSemi, false,
+                             matched.data()};
+    const size_t fan_out = std::max<size_t>(
+        side->rows.size / (side->table ? std::max<size_t>(side->table->size(), 1) : 1), 1);
+    Stream pairs = PairRows(
+        scheduler_, left_->Open(frame), frame.random,
+        [this, side](Batch left, EvalContext& context) {
+          return Probe(*side, std::move(left), context);
+        },
+        rules, fan_out, reads_frame || fan_out < 4 ? 0 : scheduler_.piece_rows());
+    if (!keeps_right) return pairs;
+
+    std::vector<Stream> both;
+    both.push_back(scheduler_.FromBatches(scheduler_.Collect(pairs)));
+    for (uint8_t& flag : matched) flag ^= 1;
+    both.push_back(Padded(
+        scheduler_.FromBatches({side->rows.Select(TrueRows(Column::Of(TypeKind::kBool, matched)))}),
+        true));
+    return Chain(std::move(both));
+  }
+
+ private:
+  // One side's rows, with NULLs for the other's columns.
+  Stream Padded(Stream side, bool is_right) const {
+    const size_t left_width = left_->columns.size();
+    Batch nulls{1};
+    for (const PlanColumn& column :
+         is_right ? std::span(columns).first(left_width) : std::span(columns).subspan(left_width)) {
+      nulls.columns.push_back(Column::Null(column.type, 1));
+    }
+    return MapBatches(
+        std::move(side), scheduler_.run(), RandomKey(),
+        [this, nulls = std::move(nulls), is_right](Batch batch, EvalContext&, Sink sink) {
+          Batch padding = nulls.Slice(0, batch.size);
+          if (is_right) {
+            batch.columns.resize(right_width_);
+            std::swap(batch, padding);
+          }
+          batch.Extend(std::move(padding));
+          return sink(std::move(batch));
+        });
+  }
+
+  std::shared_ptr<const BuildSide> Build(const Frame& frame) const {
+    auto side = std::make_shared<BuildSide>();
+    side->rows = scheduler_.CollectWhole(right_->Open(frame), right_->columns);
+    const size_t size = side->rows.size;
+    const std::vector<Column> keys = ColumnsAt(side->rows, right_keys_);
+    side->rows.columns.resize(right_width_);
+    if (keys.empty()) return side;
+
+    // A small table is probed far more often than it is built, so it may be sparser than usual.
+    KeyTable& table =
+        side->table.emplace(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 18)));
+    Vector<RowIndex> ids(size);
+    table.Insert(keys, size, ids.data());
+    bool one_row_each = table.size() == size && std::ranges::is_sorted(ids);
+    for (size_t k = 0; k < keys.size(); ++k) {
+      const Buffer unmatchable = join_.keys[k].nulls_match ? Buffer() : NeverEqualRows(keys[k]);
+      for (size_t row = 0; unmatchable && row < size; ++row)
+        ids[row] = unmatchable.data<uint8_t>()[row] != 0 ? kNoRow : ids[row];
+      one_row_each = one_row_each && !unmatchable;
+    }
+    if (!one_row_each) side->by_key = GroupRows(ids, table.size());
+    return side;
+  }
+
+  Candidates Probe(const BuildSide& side, Batch left, EvalContext& context) const {
+    const size_t size = left.size;
+    if (!side.table || side.rows.size == 0) {
+      return {std::move(left), side.rows,
+              Vector<ArrayCell>(size, {0, static_cast<RowIndex>(side.rows.size)})};
+    }
+    Vector<RowIndex> ids(size);
+    side.table->Find(EvaluateAll(left_keys_, left, left, context).columns, size, ids.data());
+    Candidates candidates{std::move(left), side.rows, Vector<ArrayCell>(size)};
+    ArrayCell* runs = candidates.runs.data();
+    if (side.by_key.groups.empty()) {
+      for (size_t row = 0; row < size; ++row) runs[row] = {ids[row], ids[row] == kNoRow ? 0U : 1U};
+    } else {
+      candidates.order = side.by_key.rows.data();
+      for (size_t row = 0; row < size; ++row)
+        runs[row] = ids[row] == kNoRow ? ArrayCell() : side.by_key.groups[ids[row]];
+    }
+    return candidates;
+  }
+
+  const Scheduler& scheduler_;
+  const op::Join& join_;
+  NodePtr left_;
+  NodePtr right_;
+  size_t right_width_;  // Without the computed keys.
+  std::vector<EvaluatorPtr> left_keys_;
+  std::vector<size_t> right_keys_;
+  std::vector<EvaluatorPtr> conjuncts_;
+  Lazy<std::shared_ptr<const BuildSide>> built_;
+};
+
+}  // namespace
+
+NodePtr MakeNode(Execution& execution, const op::Unnest& unnest, Nodes inputs) {
+  return std::make_unique<UnnestNode>(execution, unnest, std::move(inputs[0]));
+}
+
+NodePtr MakeNode(Execution& execution, const op::Join& join, Nodes inputs) {
+  return std::make_unique<JoinNode>(execution, join, std::move(inputs[0]), std::move(inputs[1]));
+}
+
+}  // namespace bqemu

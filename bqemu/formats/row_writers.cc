@@ -1,0 +1,153 @@
+#include "bqemu/formats/row_writers.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <unicode/uchar.h>
+
+#include "bqemu/base/utf8.h"
+#include "bqemu/column/cell_text.h"
+#include "bqemu/types/number_text.h"
+
+namespace bqemu {
+namespace {
+
+void AppendReadable(std::string& out, const Column& column, size_t row) {
+  column.type().is_array() || column.type().is_struct() ? AppendCellJson(out, column, row)
+                                                        : AppendCellText(out, column, row);
+}
+
+void AppendCsvField(std::string& out, std::string_view text, bool guards_formula) {
+  const bool is_formula =
+      guards_formula && !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != text.npos &&
+      (text.find_first_not_of("+-.0123456789") != text.npos || !ParseFloat64(text));
+  if (!is_formula && !text.empty() && std::ranges::none_of(text, [](char c) {
+        return c == ',' || c == '"' || c == '\n' || c == '\r';
+      })) {
+    out += text;
+    return;
+  }
+  out += is_formula ? "\"'" : "\"";
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view separator) {
+  const Type row_type = Type::Struct(rows.schema);
+  std::string text;
+  std::string_view before;
+  for (const Batch& batch : rows.batches) {
+    const Column objects = Column::Struct(row_type, batch.size, batch.columns);
+    for (size_t row = 0; row < batch.size; ++row)
+      AppendCellJson(text += std::exchange(before, separator), objects, row);
+    out << text;
+    text.clear();
+  }
+}
+
+struct TableCell {
+  std::string text;
+  size_t width = 0;  // On a terminal.
+};
+
+TableCell MakeTableCell(std::string_view text) {
+  TableCell cell;
+  for (size_t offset = 0; offset < text.size();) {
+    const size_t start = offset;
+    const auto code = static_cast<UChar32>(NextCodePoint(text, offset));
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
+      const std::string escape = code == '\n'   ? "\\n"
+                                 : code == '\t' ? "\\t"
+                                                : absl::StrFormat("\\x%02x", code);
+      cell.text += escape;
+      cell.width += escape.size();
+      continue;
+    }
+    cell.text += text.substr(start, offset - start);
+    if (code < 0x7F) {
+      ++cell.width;
+    } else if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0) {
+      const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+      cell.width += width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
+    }
+  }
+  return cell;
+}
+
+TableCell MakeTableCell(const Column& column, size_t row) {
+  std::string text;
+  column.IsNull(row) ? void(text = "NULL") : AppendReadable(text, column, row);
+  return MakeTableCell(text);
+}
+
+}  // namespace
+
+void WriteCsv(std::ostream& out, const RowSet& rows, bool verbatim) {
+  std::string text;
+  for (const Field& field : rows.schema)
+    AppendCsvField(&field != rows.schema.data() ? text += ',' : text, field.name, !verbatim);
+  out << text << '\n';
+  std::string cell;
+  for (const Batch& batch : rows.batches) {
+    text.clear();
+    for (size_t row = 0; row < batch.size; ++row) {
+      for (const Column& column : batch.columns) {
+        cell.clear();
+        if (!column.IsNull(row)) {
+          AppendReadable(cell, column, row);
+          AppendCsvField(
+              text, cell,
+              !verbatim && HasTextCells(column.type()) && !column.type().is(TypeKind::kJson));
+        }
+        text += &column == &batch.columns.back() ? '\n' : ',';
+      }
+    }
+    out << text;
+  }
+}
+
+void WriteJsonArray(std::ostream& out, const RowSet& rows) {
+  WriteJsonObjects(out << '[', rows, ",\n ");
+  out << "]\n";
+}
+
+void WriteJsonLines(std::ostream& out, const RowSet& rows) {
+  WriteJsonObjects(out, rows, "\n");
+  if (rows.CountRows() > 0) out << '\n';
+}
+
+// Cells are formatted twice, to measure and to print, so that memory does not grow with the rows.
+void WriteTable(std::ostream& out, const RowSet& rows) {
+  std::vector<size_t> widths;
+  widths.reserve(rows.schema.size());
+  for (const Field& field : rows.schema) widths.push_back(MakeTableCell(field.name).width);
+  for (const Batch& batch : rows.batches) {
+    for (size_t c = 0; c < widths.size(); ++c) {
+      for (size_t row = 0; row < batch.size; ++row)
+        widths[c] = std::max(widths[c], MakeTableCell(batch.columns[c], row).width);
+    }
+  }
+  std::string rule = "+";
+  for (const size_t width : widths) rule += std::string(width + 2, '-') + "+";
+  const auto write_line = [&](auto cell_at) {
+    std::string line = "|";
+    for (size_t c = 0; c < widths.size(); ++c) {
+      const TableCell cell = cell_at(c);
+      const std::string padding(widths[c] - cell.width, ' ');
+      line += " " + (rows.schema[c].type.is_number() ? padding + cell.text : cell.text + padding) +
+              " |";
+    }
+    out << line << '\n';
+  };
+  out << rule << '\n';
+  write_line([&](size_t c) { return MakeTableCell(rows.schema[c].name); });
+  out << rule << '\n';
+  for (const Batch& batch : rows.batches) {
+    for (size_t row = 0; row < batch.size; ++row)
+      write_line([&](size_t c) { return MakeTableCell(batch.columns[c], row); });
+  }
+  if (rows.CountRows() > 0) out << rule << '\n';
+}
+
+}  // namespace bqemu

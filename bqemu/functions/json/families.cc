@@ -1,0 +1,7 @@
+#include "bqemu/functions/registry.h"
+
+namespace bqemu {
+
+void RegisterJsonFamilies(FunctionRegistry& /*registry*/) {}
+
+}  // namespace bqemu

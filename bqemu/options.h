@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bqemu/base/cancellation.h"
+#include "bqemu/result.h"
+#include "bqemu/types/value.h"
+
+namespace bqemu {
+
+// How a Database behaves.
+struct Options {
+  // The project of names that have none.
+  std::string project = "bqemu";
+
+  // If set, this dataset exists from the start and is that of names that have none.
+  std::string dataset;
+
+  // If set, the clock stands still at this time.
+  std::optional<Timestamp> now;
+
+  // If set, RAND() and GENERATE_UUID() repeat from run to run, with any number of threads.
+  std::optional<uint64_t> seed;
+
+  // How many threads a large statement may use. Zero means one for each core.
+  size_t threads = 0;
+
+  // For testing bqemu itself. Results must not depend on these.
+  struct Internals {
+    bool optimizes = true;
+    size_t batch_rows = 0;  // Zero for the usual.
+    size_t piece_rows = 0;
+  } internals;
+};
+
+// How one script runs.
+struct QueryOptions {
+  // The values of @name, or with empty names, of each ? in turn.
+  std::vector<std::pair<std::string, Value>> parameters;
+
+  // Reports each statement's cost and result columns, and changes nothing.
+  bool dry_run = false;
+
+  // A statement that would be billed for more fails before it runs.
+  std::optional<int64_t> maximum_bytes_billed;
+
+  // Fills in Statistics::plan.
+  bool explain = false;
+
+  // Another thread may use this to stop the script. It must outlive the call.
+  const Cancellation* cancellation = nullptr;
+
+  // Called after each query, DML, DDL or ASSERT statement that succeeds.
+  std::function<void(const Result&)> on_statement;
+};
+
+}  // namespace bqemu

@@ -1,0 +1,177 @@
+#include "bqemu/script/job.h"
+
+#include <ranges>
+#include <utility>
+
+#include "bqemu/script/structure.h"
+
+namespace bqemu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Position WithinBody(Position position, const CallFrame& frame) {
+  if (frame.procedure == nullptr) return position;
+  const Position begin = std::get<const ast::Statement*>(frame.procedure->syntax->body)->position;
+  return {position.line - begin.line + 1,
+          position.line == begin.line ? position.column - begin.column + 1 : position.column};
+}
+
+}  // namespace
+
+Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
+    : session_(session),
+      options_(options),
+      state_{.number = session.database().jobs++,
+             .is_script = IsMultiStatement(script->statements),
+             .created = session.ReadClock()},
+      random_(RandomKey(session.database().seed).Derive(state_.number)),
+      run_{{.cancellation = options.cancellation}, random_, this, session.database().threads.get()},
+      started_(Clock::now()) {
+  frames_.push_back({std::move(script), &session.variables, options.parameters});
+}
+
+CallFrame& Job::PushFrame(ScriptPtr script) {
+  CallFrame& pushed = frames_.emplace_back(CallFrame{std::move(script)});
+  pushed.own_variables = std::make_unique<VariableStack>();
+  pushed.variables = pushed.own_variables.get();
+  return pushed;
+}
+
+ScriptError Job::Locate(const Error& error, const Value* raised) const {
+  if (const auto* located = dynamic_cast<const ScriptError*>(&error)) return *located;
+  std::vector<ScriptError::Place> stack;
+  for (const CallFrame& each : std::views::reverse(frames_)) {
+    if (each.statement == nullptr) continue;
+    stack.push_back({WithinBody(each.statement->position, each),
+                     each.procedure != nullptr ? each.procedure->name.ToPath() : "",
+                     each.is_dynamic});
+  }
+  const CallFrame& inner = frames_.back();
+  const ast::Statement& statement =
+      *(inner.statement != nullptr ? inner : frames_[frames_.size() - 2]).statement;
+  const Position own = error.position() ? error.position() : statement.position;
+  const Position shown = frames_.size() == 1 ? own : frames_[0].statement->position;
+
+  std::string message = error.message();
+  const bool is_refusal = error.reason() == Reason::kInvalidQuery;
+  if (state_.is_script && is_refusal && !message.starts_with("Syntax error"))
+    message = "Query error: " + message;
+  if (state_.is_script || (error.position() && (is_refusal || !error.catchable()))) {
+    const Position at = inner.statement != nullptr ? WithinBody(own, inner) : own;
+    absl::StrAppendFormat(&message, " at [%s%d:%d]",
+                          inner.procedure != nullptr ? inner.procedure->name.ToPath() + ":" : "",
+                          at.line, at.column);
+  }
+  return {error.reason(), raised != nullptr ? *raised : Value(message), shown,
+          std::string(statement.text), std::move(stack)};
+}
+
+std::optional<VariableScope::Variable> Job::Find(std::string_view name) const {
+  const VariableStack& stack = *frames_.back().variables;
+  const size_t index = stack.IndexOf(name);
+  if (index == stack.size()) return std::nullopt;
+  return Variable{{false, static_cast<uint32_t>(index)}, stack[index].type.WithoutParameters()};
+}
+
+std::vector<std::string> Job::Names() const {
+  const VariableStack& stack = *frames_.back().variables;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < stack.size(); ++i) names.push_back(stack[i].name);
+  return names;
+}
+
+Column Job::Read(VariableSlot slot) const {
+  return slot.is_system ? Column::Constant(ReadSystemVariable(slot, session_, state_))
+                        : (*frames_.back().variables)[slot.index].value;
+}
+
+// Each statement and expression has a time and random numbers of its own.
+void Job::Tick() {
+  run_.environment.CheckCancellation();
+  run_.environment.now = session_.ReadClock();
+  run_.environment.zone = session_.zone;
+  run_.random = random_.Derive(ticks_++);
+}
+
+StatementContext Job::ContextFor(Workspace& workspace, Statistics& statistics) {
+  const CallFrame& current = frames_.back();
+  return {workspace,      session_.defaults,
+          run_,           options_.settings,
+          this,           current.parameters,
+          current.script, loops > 0 && !current.is_dynamic ? &cache_ : nullptr,
+          statistics};
+}
+
+void Job::Count(const Statistics& statistics) {
+  Statistics& totals = state_.totals;
+  totals.bytes_processed += statistics.bytes_processed;
+  totals.bytes_billed += statistics.bytes_billed;
+  totals.partitions_read += statistics.partitions_read;
+  totals.partitions_rewritten += statistics.partitions_rewritten;
+  ++state_.child_jobs;
+}
+
+Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
+                     Statistics* statistics) {
+  Tick();
+  Statistics own;
+  const StatementContext context =
+      ContextFor(session_.workspace(), statistics != nullptr ? *statistics : own);
+  // An expression over variables alone has no need to know what other sessions have done.
+  if (const auto* known =
+          context.cache != nullptr ? cache_.Find<PreparedExpr>(key, context.workspace) : nullptr;
+      known != nullptr && !known->reads_tables()) {
+    return known->Evaluate(context);
+  }
+  session_.Refresh(context.now());
+  const auto prepared = context.Prepare<PreparedExpr>(
+      key, [&] { return PreparedExpr(analyze(context.analysis()), context); });
+  Column value = prepared->Evaluate(context).WithType(prepared->type());
+  if (prepared->reads_tables() && statistics == nullptr) Count(own);
+  return value;
+}
+
+void Job::RunStatement(bool writes,
+                       absl::FunctionRef<void(const StatementContext&, Outcome&)> body) {
+  const Clock::time_point start = Clock::now();
+  for (bool done = false; !done;) {
+    Tick();
+    session_.Refresh(run_.environment.now);
+    Outcome outcome;
+    Workspace copy = writes ? session_.workspace() : Workspace();
+    body(ContextFor(writes ? copy : session_.workspace(), outcome.statistics), outcome);
+    done = !writes || session_.Adopt(std::move(copy));
+    outcome.statistics.elapsed = Clock::now() - start;
+    if (done) Report(std::move(outcome));
+  }
+}
+
+void Job::RunUnreported(absl::FunctionRef<void(const StatementContext&)> body) {
+  Tick();
+  session_.Refresh(run_.environment.now);
+  Statistics statistics;
+  body(ContextFor(session_.workspace(), statistics));
+  Count(statistics);
+}
+
+void Job::Report(Outcome outcome) {
+  Count(outcome.statistics);
+  outcome.position = frames_[0].statement->position;
+  const std::optional<DmlStatistics>& dml = outcome.statistics.dml;
+  state_.row_count = dml ? std::optional(dml->affected()) : std::nullopt;
+  if (options_.on_statement) options_.on_statement(outcome);
+  if (outcome.statistics.statement_type != "ASSERT" || !state_.is_script)
+    last_ = std::move(outcome);
+}
+
+Outcome Job::Finish() {
+  if (!state_.is_script) return std::move(last_);
+  state_.totals.statement_type = "SCRIPT";
+  state_.totals.dml = last_.statistics.dml;
+  state_.totals.plan = std::move(last_.statistics.plan);
+  state_.totals.elapsed = Clock::now() - started_;
+  return {std::move(state_.totals), last_.position, std::move(last_.rows)};
+}
+
+}  // namespace bqemu

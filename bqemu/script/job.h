@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "bqemu/script/system_variables.h"
+#include "bqemu/statements/statements.h"
+
+namespace bqemu {
+
+// What a query, DML, DDL or ASSERT statement gave.
+struct Outcome {
+  Statistics statistics;
+  Position position;
+  std::shared_ptr<const RowSet> rows;  // Null unless it is a query.
+};
+
+struct JobOptions {
+  RunSettings settings;
+  const QueryParameters* parameters = nullptr;
+  const Cancellation* cancellation = nullptr;
+  std::function<void(const Outcome&)> on_statement;
+};
+
+// The script, a call of a procedure, or one piece of dynamic SQL.
+struct CallFrame {
+  ScriptPtr script;
+  VariableStack* variables = nullptr;
+  const QueryParameters* parameters = nullptr;
+  RoutinePtr procedure;
+  bool is_dynamic = false;
+  const ast::Statement* statement = nullptr;  // That is running.
+  std::unique_ptr<VariableStack> own_variables;
+  QueryParameters own_parameters;
+};
+
+// One run of a script, as its statements see it: it runs them one at a time and keeps the accounts.
+// Which comes next is the interpreter's business.
+class Job final : private VariableScope, private VariableValues {
+ public:
+  Job(SessionState& session, const JobOptions& options, ScriptPtr script);
+
+  SessionState& session() const { return session_; }
+  JobState& state() { return state_; }
+  void CheckCancellation() const { run_.environment.CheckCancellation(); }
+  bool is_dry_run() const { return options_.settings.dry_run; }
+
+  // Frames are not unwound by an error, so that whoever catches it can still see where it was.
+  CallFrame& frame() { return frames_.back(); }
+  VariableStack& variables() { return *frame().variables; }
+  size_t depth() const { return frames_.size(); }
+  CallFrame& PushFrame(ScriptPtr script);
+  void UnwindTo(size_t depth) { frames_.resize(depth); }
+
+  // `error`, placed at the running statement. A `raised` one keeps its message as it is.
+  ScriptError Locate(const Error& error, const Value* raised = nullptr) const;
+
+  // Plans are kept while a loop runs.
+  int loops = 0;
+  void ForgetPlans() { cache_.Clear(); }
+
+  // Evaluates what `analyze` makes of the expression `key`, to one row.
+  Column Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
+                  Statistics* statistics = nullptr);
+
+  // Runs a statement and reports it. One that `writes` is committed, or tried again if another
+  // session has changed the same table meanwhile.
+  void RunStatement(bool writes, absl::FunctionRef<void(const StatementContext&, Outcome&)> body);
+
+  // Runs `body` with a statement's context, and counts its cost, but does not report it.
+  void RunUnreported(absl::FunctionRef<void(const StatementContext&)> body);
+
+  void Report(Outcome outcome);
+
+  // The last statement's, with the whole script's costs.
+  Outcome Finish();
+
+ private:
+  std::optional<Variable> Find(std::string_view name) const override;
+  std::optional<Variable> FindSystem(std::string_view name) const override {
+    return FindSystemVariable(name);
+  }
+  std::vector<std::string> Names() const override;
+  Column Read(VariableSlot slot) const override;
+
+  void Tick();
+  StatementContext ContextFor(Workspace& workspace, Statistics& statistics);
+  void Count(const Statistics& statistics);
+
+  SessionState& session_;
+  const JobOptions& options_;
+  JobState state_;
+  RandomKey random_;
+  uint64_t ticks_ = 0;
+  RunContext run_;
+  std::deque<CallFrame> frames_;
+  PlanCache cache_;
+  Outcome last_;
+  std::chrono::steady_clock::time_point started_;
+};
+
+}  // namespace bqemu

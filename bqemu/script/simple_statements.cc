@@ -1,0 +1,123 @@
+#include "bqemu/script/simple_statements.h"
+
+#include <chrono>
+
+namespace bqemu {
+namespace {
+
+// Whether the statement is DDL, and if so whether it is on a temporary object.
+std::optional<bool> IsDdlOnTemporary(const ast::Statement& statement, SessionState& session) {
+  if (const auto* table = statement.As<ast::CreateTable>()) return table->creation.temporary;
+  if (const auto* routine = statement.As<ast::CreateRoutine>()) return routine->creation.temporary;
+  if (const auto* drop = statement.As<ast::Drop>()) {
+    const Workspace& workspace = session.workspace();
+    if (drop->kind == ast::ObjectKind::kTable)
+      return workspace.ResolveTable(drop->name, session.defaults).in.is_temporary();
+    const RoutinePtr routine = drop->kind == ast::ObjectKind::kFunction
+                                   ? workspace.FindRoutine(drop->name, session.defaults)
+                                   : nullptr;
+    return routine != nullptr && routine->name.in.is_temporary();
+  }
+  const bool is_ddl = statement.As<ast::CreateSchema>() || statement.As<ast::CreateIndex>() ||
+                      statement.As<ast::Alter>() || statement.As<ast::Grant>();
+  return is_ddl ? std::optional(false) : std::nullopt;
+}
+
+}  // namespace
+
+void CheckDdlAllowed(Job& job) {
+  const ast::Statement& statement = *job.frame().statement;
+  SessionState& session = job.session();
+  if (session.in_transaction() && IsDdlOnTemporary(statement, session) == false) {
+    Fail(
+        "DDL statements are not supported in a transaction, except for those creating or droping "
+        "temporary tables or temporary functions.");
+  }
+  const auto* table = statement.As<ast::CreateTable>();
+  if (table != nullptr && table->creation.temporary && !job.state().is_script && !session.id()) {
+    Fail("Use of CREATE TEMPORARY TABLE requires a script or session");
+  }
+}
+
+Column EvaluateAs(Job& job, const ast::Expr& e, const Type* type) {
+  return job.Evaluate(
+      &e, [&](const AnalysisInput& input) { return AnalyzeExpression(e, input, type); });
+}
+
+void RunSimple(Job& job, const ast::QueryStatement& query) {
+  job.RunStatement(false, [&](const StatementContext& context, Outcome& outcome) {
+    outcome.rows = std::make_shared<const RowSet>(RunQuery(*query.query, context));
+  });
+}
+
+void RunSimple(Job& job, const ast::Declare& declare) {
+  std::optional<Type> type;
+  if (declare.type != nullptr) type = ResolveType(*declare.type);
+  const Column value = declare.default_value != nullptr
+                           ? EvaluateAs(job, *declare.default_value, type ? &*type : nullptr)
+                           : Column::Null(type->WithoutParameters(), 1);
+  for (const ast::Identifier& name : declare.names)
+    job.variables().Declare(name.name, type.value_or(value.type()), value);
+}
+
+void RunSimple(Job& job, const ast::Set& set) {
+  VariableStack& variables = job.variables();
+  if (set.is_system) {
+    const std::string name = ast::PathText(set.names);
+    const Type type =
+        FindSystemVariable(name).value_or(VariableScope::Variable{{}, TypeKind::kString}).type;
+    WriteSystemVariable(name, EvaluateAs(job, *set.value, &type).GetValue(0), job.session());
+    job.ForgetPlans();
+  } else if (!set.is_tuple) {
+    const size_t index = variables.Require(set.names[0]);
+    variables.Assign(index, EvaluateAs(job, *set.value, &variables[index].type));
+  } else {
+    std::vector<Field> fields;
+    for (const ast::Identifier& name : set.names)
+      fields.push_back({"", variables[variables.Require(name)].type});
+    const Type type = Type::Struct(std::move(fields));
+    const Column values = EvaluateAs(job, *set.value, &type);
+    for (size_t i = 0; i < set.names.size(); ++i)
+      variables.Assign(variables.Require(set.names[i]), values.Field(i));
+  }
+}
+
+void RunSimple(Job& job, const ast::Raise& raise) {
+  if (raise.message == nullptr) throw ScriptError(*job.state().handled_error);
+  const Type text = TypeKind::kString;
+  const Value message = EvaluateAs(job, *raise.message, &text).GetValue(0);
+  throw job.Locate(Error(Reason::kInvalidQuery, ""), &message);
+}
+
+void RunSimple(Job& job, const ast::Assert& assertion) {
+  const auto start = std::chrono::steady_clock::now();
+  const ast::Expr& condition = *assertion.condition.expr;
+  Outcome outcome{{.statement_type = "ASSERT"}};
+  const Column holds = job.Evaluate(
+      &condition,
+      [&](const AnalysisInput& input) {
+        return AnalyzeCondition(condition, input, "ASSERT expression");
+      },
+      &outcome.statistics);
+  if (!holds.GetValue(0).is_true() && !job.is_dry_run()) {
+    const Value message(assertion.description.value_or("Assertion failed: " +
+                                                       std::string(assertion.condition.text)));
+    throw job.Locate(Error(Reason::kInvalidQuery, ""), &message);
+  }
+  outcome.statistics.elapsed = std::chrono::steady_clock::now() - start;
+  job.Report(std::move(outcome));
+}
+
+void RunSimple(Job& job, const ast::Transaction& transaction) {
+  SessionState& session = job.session();
+  switch (transaction.kind) {
+    case ast::Transaction::Kind::kBegin:
+      return session.Begin(session.ReadClock());
+    case ast::Transaction::Kind::kCommit:
+      return session.Commit();
+    case ast::Transaction::Kind::kRollback:
+      return session.Rollback();
+  }
+}
+
+}  // namespace bqemu

@@ -1,0 +1,96 @@
+#include "bqemu/storage/chunk.h"
+
+#include <algorithm>
+
+#include "bqemu/column/builder.h"
+#include "bqemu/column/key_packer.h"
+
+namespace bqemu {
+namespace {
+
+// `column` comes from a builder, so every element belongs to some row.
+void MeasureLeaves(const Column& column, int64_t copies, absl::InlinedVector<int64_t, 1>& bytes) {
+  const size_t slots = column.is_constant() ? 1 : column.size();
+  if (column.is_constant()) copies *= static_cast<int64_t>(column.size());
+  if (column.type().is_array()) return MeasureLeaves(column.elements(), copies, bytes);
+  if (column.type().is_struct()) {
+    for (const Column& field : column.field_slots()) MeasureLeaves(field, copies, bytes);
+    return;
+  }
+  const uint8_t* nulls = column.nulls();
+  const int64_t present =
+      nulls == nullptr ? static_cast<int64_t>(slots) : std::count(nulls, nulls + slots, 0);
+  int64_t total = present * FixedLogicalBytes(column.type().kind());
+  if (HasTextCells(column.type())) {
+    const auto* cells = column.cells<TextCell>();
+    for (size_t i = 0; i < slots; ++i) {
+      if (nulls == nullptr || nulls[i] == 0) total += static_cast<int64_t>(cells[i].size());
+    }
+  }
+  bytes.push_back(total * copies);
+}
+
+}  // namespace
+
+size_t CountLeaves(const Type& type) {
+  if (type.is_array()) return CountLeaves(type.element());
+  if (!type.is_struct()) return 1;
+  size_t leaves = 0;
+  for (const Field& field : type.fields()) leaves += CountLeaves(field.type);
+  return leaves;
+}
+
+std::shared_ptr<const StoredColumn> StoredColumn::Make(const Type& type,
+                                                       std::span<const Column> parts) {
+  auto stored = std::make_shared<StoredColumn>();
+  Column& values = stored->values = Concatenate(type, parts, TextPolicy::kCopy);
+  if (values.is_flat() && values.nulls() != nullptr && !values.HasNull() && !type.is_array() &&
+      !type.is_struct()) {
+    values = Column::Flat(type, values.size(), values.cell_buffer(), {}, values.text());
+  }
+  if (HasInt64Cells(type)) {
+    const auto& bounds = stored->bounds = Int64Bounds(values);
+    if (values.is_flat() && values.size() > 1 && values.nulls() == nullptr &&
+        bounds->first == bounds->second) {
+      values = Column::Constant(values.GetValue(0), values.size());
+    }
+  }
+  MeasureLeaves(values, 1, stored->leaf_bytes);
+  return stored;
+}
+
+ChunkPtr Chunk::Make(const ColumnLayout& layout, std::span<const Batch> batches) {
+  auto chunk = std::make_shared<Chunk>();
+  for (const Batch& batch : batches) chunk->size += batch.size;
+  chunk->columns.reserve(layout.slots.size());
+  std::vector<Column> parts;
+  parts.reserve(batches.size());
+  for (size_t i = 0; i < layout.slots.size(); ++i) {
+    parts.clear();
+    for (const Batch& batch : batches) parts.push_back(batch.columns[i]);
+    chunk->Set(layout.slots[i], StoredColumn::Make(layout.types[i], parts));
+  }
+  return chunk;
+}
+
+void Chunk::Set(ColumnSlot slot, std::shared_ptr<const StoredColumn> column) {
+  if (slot >= columns.size()) columns.resize(slot + 1);
+  columns[slot] = std::move(column);
+}
+
+Column Chunk::Read(ColumnSlot slot, const Type& type) const {
+  if (const StoredColumn* stored = Find(slot)) return stored->values;
+  return Column::Constant(type.is_array() ? Value::Array(type.element(), {}) : Value::Null(type),
+                          size);
+}
+
+Batch Chunk::Read(const ColumnLayout& layout) const {
+  Batch batch{size};
+  batch.columns.reserve(layout.slots.size());
+  for (size_t i = 0; i < layout.slots.size(); ++i) {
+    batch.columns.push_back(Read(layout.slots[i], layout.types[i]));
+  }
+  return batch;
+}
+
+}  // namespace bqemu

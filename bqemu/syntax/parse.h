@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "bqemu/syntax/ast_statement.h"
+
+namespace bqemu {
+
+// Parses a script of any number of statements, or fails with BigQuery's "Syntax error".
+std::shared_ptr<const ast::Script> ParseScript(std::string text);
+
+// Parses a type on its own, such as "ARRAY<INT64>". The result lives in `script`.
+const ast::TypeName& ParseTypeName(std::string text, ast::Script& script);
+
+}  // namespace bqemu

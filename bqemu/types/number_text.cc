@@ -1,0 +1,67 @@
+#include "bqemu/types/number_text.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include <absl/strings/numbers.h>
+
+#include "bqemu/base/text.h"
+
+namespace bqemu {
+
+std::optional<bool> ParseBool(std::string_view text) {
+  if (EqualsIgnoreCase(text, "true")) return true;
+  if (EqualsIgnoreCase(text, "false")) return false;
+  return std::nullopt;
+}
+
+std::optional<int64_t> ParseInt64(std::string_view text) {
+  if (!text.empty() && (!IsDigit(text.front()) || !IsDigit(text.back()))) {
+    text = TrimAsciiSpace(text);
+  }
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const bool hex = text.size() > 2 && text[0] == '0' && AsciiLower(text[1]) == 'x';
+  uint64_t magnitude = 0;
+  const char* end = text.data() + text.size();
+  const std::from_chars_result read = hex ? std::from_chars(text.data() + 2, end, magnitude, 16)
+                                          : std::from_chars(text.data(), end, magnitude);
+  const uint64_t limit = uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0);
+  if (read.ec != std::errc() || read.ptr != end || magnitude > limit) return std::nullopt;
+  return static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
+}
+
+std::optional<double> ParseFloat64(std::string_view text) {
+  double x = 0;
+  const char* end = text.data() + text.size();
+  // The standard parser is the faster one; Abseil's adds space, "+" and out-of-range numbers.
+  const std::from_chars_result read = std::from_chars(text.data(), end, x);
+  if ((read.ec == std::errc() && read.ptr == end) || absl::SimpleAtod(ToAbsl(text), &x)) return x;
+  return std::nullopt;
+}
+
+void AppendText(std::string& out, bool x) { out += x ? "true" : "false"; }
+
+void AppendText(std::string& out, int64_t x) {
+  std::array<char, 20> digits{};
+  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), x).ptr - digits.data());
+}
+
+void AppendText(std::string& out, double x) {
+  if (std::isnan(x)) {
+    out += "nan";
+    return;
+  }
+  std::array<char, 32> text{};
+  char* end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 15).ptr;
+  double read_back = 0;
+  std::from_chars(text.data(), end, read_back);
+  if (read_back != x) {
+    end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 17).ptr;
+  }
+  out.append(text.data(), end - text.data());
+}
+
+}  // namespace bqemu
