@@ -1,0 +1,126 @@
+#include <string>
+#include <vector>
+
+#include "bqemu/functions/text/families.h"
+#include "bqemu/functions/text/search.h"
+
+// LIKE needs no backtracking: between its `%`s, the leftmost match of each part is the best one.
+
+namespace bqemu {
+namespace {
+
+// What stands between two `%`s.
+struct Part {
+  struct Gap {
+    size_t units = 0;  // How many `_`s.
+    std::string then;
+  };
+
+  std::string literal;
+  std::vector<Gap> gaps;
+  size_t units = 0;
+};
+
+struct LikePattern {
+  template <typename Text>
+  static absl::StatusOr<LikePattern> Prepare(Text text) {
+    LikePattern pattern;
+    for (size_t i = 0; i < text.size(); ++i) {
+      Part& part = pattern.parts.back();
+      if (text[i] == '%') {
+        if (part.units > 0 || pattern.parts.size() == 1) pattern.parts.emplace_back();
+      } else if (text[i] == '_') {
+        if (part.gaps.empty() || !part.gaps.back().then.empty()) part.gaps.emplace_back();
+        ++part.gaps.back().units;
+        ++part.units;
+        pattern.has_gaps = true;
+      } else if (text[i] == '\\' && ++i == text.size()) {
+        return absl::InvalidArgumentError("LIKE pattern ends with a backslash");
+      } else {
+        (part.gaps.empty() ? part.literal : part.gaps.back().then) += text[i];
+        if (!kIsString<Text> || !IsUtf8Continuation(text[i])) ++part.units;
+      }
+    }
+    return pattern;
+  }
+
+  std::vector<Part> parts{1};
+  bool has_gaps = false;
+};
+
+// Matches a pattern that has a `%` and no `_`.
+template <typename Search>
+bool MatchesLiterals(std::string_view text, const std::vector<Part>& parts) {
+  if (parts.front().units > 0) {
+    const Occurrence prefix = Search(text, parts.front().literal).Prefix();
+    if (!prefix) return false;
+    text.remove_prefix(prefix.end);
+  }
+  if (parts.back().units > 0) {
+    const Occurrence suffix = Search(text, parts.back().literal).Suffix();
+    if (!suffix) return false;
+    text = {text.data(), suffix.begin};
+  }
+  for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
+    const Occurrence found = Search(text, part->literal).Next(0);
+    if (!found) return false;
+    text.remove_prefix(found.end);
+  }
+  return true;
+}
+
+// Removes `part` from the start of `text`, if it is there.
+template <typename Text>
+bool TakePart(std::string_view& text, const Part& part) {
+  if (!text.starts_with(part.literal)) return false;
+  size_t end = part.literal.size();
+  for (const Part::Gap& gap : part.gaps) {
+    for (size_t i = 0; i < gap.units; ++i) {
+      if (end == text.size()) return false;
+      end += UnitSize<Text>(text[end]);
+    }
+    if (!text.substr(end).starts_with(gap.then)) return false;
+    end += gap.then.size();
+  }
+  text.remove_prefix(end);
+  return true;
+}
+
+template <typename Text>
+bool MatchesWithGaps(std::string_view text, const std::vector<Part>& parts) {
+  if (!TakePart<Text>(text, parts.front())) return false;
+  if (parts.size() == 1) return text.empty();
+  for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
+    while (true) {
+      const size_t begin = FindText(text, part->literal);
+      if (begin >= text.size()) return false;
+      text.remove_prefix(begin);
+      if (TakePart<Text>(text, *part)) break;
+      text.remove_prefix(UnitSize<Text>(text.front()));
+    }
+  }
+  text = LastUnits<Text>(text, parts.back().units);
+  return TakePart<Text>(text, parts.back());
+}
+
+template <typename Text>
+bool Like(Text text, Prepared<LikePattern, Text> pattern) {
+  return pattern->has_gaps || pattern->parts.size() == 1
+             ? MatchesWithGaps<Text>(text, pattern->parts)
+             : MatchesLiterals<ExactSearch>(text, pattern->parts);
+}
+
+RowResult<bool> CollatedLike(Call& call, String text, Prepared<LikePattern> pattern) {
+  if (pattern->has_gaps)
+    return call.Fail("LIKE pattern has '_' which is not allowed when its operands have collation");
+  return pattern->parts.size() == 1 ? CollatedEqual(text, pattern->parts[0].literal)
+                                    : MatchesLiterals<CollatedSearch>(text, pattern->parts);
+}
+
+}  // namespace
+
+void RegisterLikeOperator(FunctionRegistry& registry) {
+  registry.AddScalar("LIKE", {LiftCollatable<Like<String>, CollatedLike>(), Lift<Like<Bytes>>()});
+}
+
+}  // namespace bqemu
