@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bqemu/functions/registry.h"
+
+namespace bqemu {
+
+void RegisterRealFunctions(FunctionRegistry& registry);
+void RegisterDecimalPowers(FunctionRegistry& registry);
+void RegisterRounding(FunctionRegistry& registry);
+void RegisterIntegerFunctions(FunctionRegistry& registry);
+void RegisterDistances(FunctionRegistry& registry);
+
+}  // namespace bqemu
