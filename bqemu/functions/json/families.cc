@@ -1,7 +1,13 @@
-#include "bqemu/functions/registry.h"
+#include "bqemu/functions/json/families.h"
 
 namespace bqemu {
 
-void RegisterJsonFamilies(FunctionRegistry& /*registry*/) {}
+void RegisterJsonFamilies(FunctionRegistry& registry) {
+  json::RegisterExtractors(registry);
+  json::RegisterSearches(registry);
+  json::RegisterConverters(registry);
+  json::RegisterConstructors(registry);
+  json::RegisterMutators(registry);
+}
 
 }  // namespace bqemu
