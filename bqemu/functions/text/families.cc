@@ -8,6 +8,13 @@ void RegisterTextFamilies(FunctionRegistry& registry) {
   RegisterSearchFunctions(registry);
   RegisterLikeOperator(registry);
   RegisterLetterFunctions(registry);
+  RegisterRegexpFunctions(registry);
+  RegisterEncodingFunctions(registry);
+  RegisterCodePointFunctions(registry);
+  RegisterNormalizationFunctions(registry);
+  RegisterSimilarityFunctions(registry);
+  RegisterHashFunctions(registry);
+  RegisterNetFunctions(registry);
   RegisterFormatFunction(registry);
 }
 

@@ -6,6 +6,7 @@
 #include "bqemu/functions/lift.h"
 #include "bqemu/functions/text/families.h"
 #include "bqemu/functions/text/format_number.h"
+#include "bqemu/functions/text/json_text.h"
 #include "bqemu/functions/text/units.h"
 
 namespace bqemu {
@@ -155,7 +156,7 @@ void AppendAsText(std::string& out, char letter, AnyValue value) {
   if (letter == 'T') {
     out += value.column.GetValue(value.row).ToSql();
   } else if (letter == 'P') {
-    NotImplemented("the format specifier %P");
+    out += IndentedJson(Json(value.column.GetText(value.row)));
   } else if (is_as_cast) {
     AppendCellText(out, value.column, value.row);
   } else {

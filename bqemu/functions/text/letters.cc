@@ -1,3 +1,5 @@
+#include "bqemu/functions/text/letters.h"
+
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 #include <unicode/uchar.h>
@@ -20,27 +22,33 @@ uint64_t FlipCase(uint64_t word) {
   return word ^ (from_first & ~past_last & ~word & InEveryByte(0x80)) >> 2;
 }
 
+template <char kFirst>
+void AssignFlipped(std::string& out, std::string_view text) {
+  out.resize(text.size());
+  char* const bytes = out.data();
+  if (text.size() < 8) {
+    for (size_t i = 0; i < text.size(); ++i) bytes[i] = FlipCase<kFirst>(text[i]);
+    return;
+  }
+  for (size_t block = 0; block < text.size(); block += 8) {
+    const size_t offset = std::min(block, text.size() - 8);
+    const uint64_t word = FlipCase<kFirst>(LoadWord(&text[offset]));
+    std::memcpy(bytes + offset, &word, sizeof word);
+  }
+}
+
 template <typename Text, bool kUpper>
 Text ChangeCase(Call& call, Text text) {
-  constexpr char kFirst = kUpper ? 'a' : 'A';
   std::string& out = call.scratch();
-  if (!HasByteUnits<Text>(text)) {
-    icu::StringByteSink sink(&out);
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::StringPiece source(text.data(), text.size());
-    kUpper ? icu::CaseMap::utf8ToUpper("", 0, source, sink, nullptr, status)
-           : icu::CaseMap::utf8ToLower("", 0, source, sink, nullptr, status);
-  } else if (text.size() < 8) {
-    for (const char c : text) out += static_cast<char>(FlipCase<kFirst>(static_cast<uint8_t>(c)));
-  } else {
-    out.resize(text.size());
-    char* const bytes = out.data();
-    for (size_t block = 0; block < text.size(); block += 8) {
-      const size_t offset = std::min(block, text.size() - 8);
-      const uint64_t word = FlipCase<kFirst>(LoadWord(&text[offset]));
-      std::memcpy(bytes + offset, &word, sizeof word);
-    }
+  if (HasByteUnits<Text>(text)) {
+    AssignFlipped<kUpper ? 'a' : 'A'>(out, text);
+    return Text(out);
   }
+  icu::StringByteSink sink(&out);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::StringPiece source(text.data(), text.size());
+  kUpper ? icu::CaseMap::utf8ToUpper("", 0, source, sink, nullptr, status)
+         : icu::CaseMap::utf8ToLower("", 0, source, sink, nullptr, status);
   return Text(out);
 }
 
@@ -75,6 +83,8 @@ String Initcap(Call& call, String text, Optional<String> delimiters) {
 }
 
 }  // namespace
+
+void AssignAsciiLower(std::string& out, std::string_view text) { AssignFlipped<'A'>(out, text); }
 
 void RegisterLetterFunctions(FunctionRegistry& registry) {
   registry.AddScalar("UPPER", {Lift<ChangeCase<String, true>>(), Lift<ChangeCase<Bytes, true>>()});

@@ -1,0 +1,52 @@
+// OpenSSL 3's EVP interface loads providers and allocates for each digest, which costs more than
+// hashing a short value does.
+#define OPENSSL_API_COMPAT 10101
+
+#include <farmhash.h>
+#include <openssl/md5.h>
+#include <openssl/sha.h>
+
+#include "bqemu/functions/lift.h"
+#include "bqemu/functions/text/families.h"
+
+namespace bqemu {
+namespace {
+
+template <typename Context, auto kInit, auto kUpdate, auto kFinal, size_t kSize>
+struct Digest {
+  template <typename Text>
+  static Bytes Of(Call& call, Text text) {
+    std::string& out = call.scratch();
+    out.resize(kSize);
+    Context context;
+    kInit(&context);
+    kUpdate(&context, text.data(), text.size());
+    kFinal(reinterpret_cast<unsigned char*>(out.data()), &context);
+    return Bytes(out);
+  }
+
+  static std::vector<Overload> Overloads() { return {Lift<Of<String>>(), Lift<Of<Bytes>>()}; }
+};
+
+using Md5 = Digest<MD5_CTX, MD5_Init, MD5_Update, MD5_Final, MD5_DIGEST_LENGTH>;
+using Sha1 = Digest<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final, SHA_DIGEST_LENGTH>;
+using Sha256 = Digest<SHA256_CTX, SHA256_Init, SHA256_Update, SHA256_Final, SHA256_DIGEST_LENGTH>;
+using Sha512 = Digest<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final, SHA512_DIGEST_LENGTH>;
+
+template <typename Text>
+int64_t FarmFingerprint(Text text) {
+  return static_cast<int64_t>(util::Fingerprint64(text.data(), text.size()));
+}
+
+}  // namespace
+
+void RegisterHashFunctions(FunctionRegistry& registry) {
+  registry.AddScalar("MD5", Md5::Overloads());
+  registry.AddScalar("SHA1", Sha1::Overloads());
+  registry.AddScalar("SHA256", Sha256::Overloads());
+  registry.AddScalar("SHA512", Sha512::Overloads());
+  registry.AddScalar("FARM_FINGERPRINT",
+                     {Lift<FarmFingerprint<String>>(), Lift<FarmFingerprint<Bytes>>()});
+}
+
+}  // namespace bqemu
