@@ -40,7 +40,9 @@ Datetime DatetimeFromDate(Date date, Optional<Time> time) {
 
 Date CivilDay(Datetime x, DatePart /*part*/) { return DayHolding(x); }
 
-Time TimeIn(Timestamp x, const TimeZone& zone) { return TimeOf(zone.ToCivil(x)); }
+RowResult<Time> TimeIn(Call& /*call*/, Timestamp x, const TimeZone& zone) {
+  return TimeOf(zone.ToCivil(x));
+}
 
 RowResult<Datetime> DatetimeIn(Call& call, Timestamp x, const TimeZone& zone) {
   if (const Datetime civil = zone.ToCivil(x); IsValid(civil)) return civil;
@@ -63,6 +65,23 @@ RowResult<Timestamp> TimestampFromString(Call& call, String text, const TimeZone
   if (call.arguments().size() > 1 && !ParseDatetime(text))
     return call.Fail("Timezone is not allowed in \"%s\"", std::string_view(text));
   return *moment;
+}
+
+// Text that is no T may still be a timestamp.
+template <typename T, std::optional<T> (*kParse)(std::string_view),
+          RowResult<T> (*kConvert)(Call&, Timestamp, const TimeZone&)>
+RowResult<T> FromString(Call& call, String text) {
+  if (const std::optional<T> parsed = kParse(text)) return *parsed;
+  if (const std::optional<Timestamp> moment = ParseTimestamp(text, call.zone()))
+    return kConvert(call, *moment, call.zone());
+  return call.Fail("Invalid %s: '%s'", AsciiLower(TypeName<T>()), std::string_view(text));
+}
+
+template <typename T>
+String CivilToString(Call& call, T x) {
+  std::string& out = call.scratch();
+  AppendText(out, x);
+  return String(out);
 }
 
 String TimestampToString(Call& call, Timestamp x, const TimeZone& zone) {
@@ -114,20 +133,23 @@ void RegisterConversions(FunctionRegistry& registry) {
   constexpr TimeLoop kDays = LoopByPart<Datetime, CivilDay>;
   registry.AddScalar("$EXTRACT_DATE", {LiftTimeLoop<DateIn, kDays>().Monotonic(),
                                        LiftTimeLoop<DateOf, kDays>().Monotonic()});
-  registry.AddScalar("$EXTRACT_TIME", {Lift<TimeIn>(), Lift<TimeOf>()});
+  registry.AddScalar("$EXTRACT_TIME", {Lift<TimeIn>().NeverFails(), Lift<TimeOf>()});
   registry.AddScalar("$EXTRACT_DATETIME", {Lift<DatetimeIn>()});
 
-  // Overloads are in the order in which a string literal prefers them.
-  registry.AddScalar("DATE", {SameCells(kDate, kDate).Monotonic(), Lift<DateFromParts>()});
-  registry.AddScalar("TIME", {SameCells(kTime, kTime), Lift<TimeFromParts>()});
-  registry.AddScalar("DATETIME", {SameCells(kDatetime, kDatetime), Lift<DatetimeFromParts>()});
+  registry.AddScalar("DATE", {SameCells(kDate, kDate).Monotonic(), Lift<DateFromParts>(),
+                              Lift<FromString<Date, ParseDate, DateIn>>()});
+  registry.AddScalar("TIME", {SameCells(kTime, kTime), Lift<TimeFromParts>(),
+                              Lift<FromString<Time, ParseTime, TimeIn>>()});
+  registry.AddScalar("DATETIME", {SameCells(kDatetime, kDatetime), Lift<DatetimeFromParts>(),
+                                  Lift<FromString<Datetime, ParseDatetime, DatetimeIn>>()});
   registry.AddAlias("DATE", "$EXTRACT_DATE");
   registry.AddAlias("TIME", "$EXTRACT_TIME");
   registry.AddAlias("DATETIME", "$EXTRACT_DATETIME");
   registry.AddScalar("DATETIME", {Lift<DatetimeFromDate>()});
   registry.AddScalar("TIMESTAMP", {Lift<TimestampFromString>(), Lift<TimestampFromDatetime>(),
                                    SameCells(kTimestamp, kTimestamp)});
-  registry.AddScalar("STRING", {Lift<TimestampToString>()});
+  registry.AddScalar("STRING", {Lift<TimestampToString>(), Lift<CivilToString<Date>>(),
+                                Lift<CivilToString<Time>>(), Lift<CivilToString<Datetime>>()});
 }
 
 void RegisterUnixTime(FunctionRegistry& registry) {

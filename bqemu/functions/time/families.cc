@@ -1,5 +1,7 @@
 #include "bqemu/functions/time/families.h"
 
+#include "bqemu/functions/registry.h"
+
 namespace bqemu {
 
 void RegisterTimeFamilies(FunctionRegistry& registry) {
@@ -7,6 +9,7 @@ void RegisterTimeFamilies(FunctionRegistry& registry) {
   RegisterTimeParts(registry);
   RegisterTimeArithmetic(registry);
   RegisterTimeSeries(registry);
+  RegisterTimeFormatting(registry);
   RegisterIntervalFunctions(registry);
   RegisterRangeFunctions(registry);
 }

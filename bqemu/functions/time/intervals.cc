@@ -1,8 +1,9 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <utility>
 
 #include "bqemu/functions/lift_aggregate.h"
 #include "bqemu/functions/time/families.h"
@@ -91,8 +92,23 @@ RowResult<Interval> Times(Call& call, Interval x, int64_t factor) {
   return Narrow(call, product);
 }
 
-RowResult<Interval> TimesInterval(Call& call, int64_t factor, Interval x) {
-  return Times(call, x, factor);
+// The fraction of each part is carried into the next.
+RowResult<Interval> Scaled(Call& call, Interval x, double factor) {
+  if (!std::isfinite(factor)) return call.Fail("Interval overflow: cannot multiply by %g", factor);
+  factor = std::clamp(factor, -1e18, 1e18);  // Still overflows any part but 0, yet fits an Int128.
+  double months = 0;
+  double days = 0;
+  const double month_fraction = std::modf(x.months * factor, &months);
+  const double day_fraction = std::modf(x.days * factor + month_fraction * kDaysPerMonth, &days);
+  const long double micros =
+      std::round(static_cast<long double>(x.micros) * factor + day_fraction * kMicrosPerDay);
+  return Narrow(
+      call, {static_cast<Int128>(months), static_cast<Int128>(days), static_cast<Int128>(micros)});
+}
+
+template <typename Factor, RowResult<Interval> (*kMultiply)(Call&, Interval, Factor)>
+RowResult<Interval> Commuted(Call& call, Factor factor, Interval x) {
+  return kMultiply(call, x, factor);
 }
 
 RowResult<Interval> Divided(Call& call, Interval x, int64_t divisor) {
@@ -161,7 +177,8 @@ void RegisterIntervalFunctions(FunctionRegistry& registry) {
   registry.AddScalar("JUSTIFY_INTERVAL", {Lift<JustifyInterval>()});
   registry.AddScalar("+", {Lift<AddIntervals<1>>()});
   registry.AddScalar("-", {Lift<AddIntervals<-1>>(), Lift<Negated>()});
-  registry.AddScalar("*", {Lift<Times>(), Lift<TimesInterval>()});
+  registry.AddScalar("*", {Lift<Times>(), Lift<Commuted<int64_t, Times>>(), Lift<Scaled>(),
+                           Lift<Commuted<double, Scaled>>()});
   registry.AddScalar("/", {Lift<Divided>()});
   registry.AddAggregate("SUM", {LiftAggregate<IntervalTotal<false>>()});
   registry.AddAggregate("AVG", {LiftAggregate<IntervalTotal<true>>()});

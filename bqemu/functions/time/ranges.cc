@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bqemu/functions/lift.h"
+#include "bqemu/functions/registry.h"
 #include "bqemu/functions/time/families.h"
 #include "bqemu/functions/time/shift.h"
 #include "bqemu/functions/time/step.h"
