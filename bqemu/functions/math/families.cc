@@ -7,6 +7,10 @@ void RegisterMathFamilies(FunctionRegistry& registry) {
   RegisterDecimalPowers(registry);
   RegisterRounding(registry);
   RegisterIntegerFunctions(registry);
+  RegisterStatistics(registry);
+  RegisterDistinctCounts(registry);
+  RegisterRankings(registry);
+  RegisterNumberConversions(registry);
   RegisterDistances(registry);
   registry.AddAlias("POWER", "POW");
 }

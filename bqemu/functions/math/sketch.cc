@@ -1,0 +1,109 @@
+#include "bqemu/functions/math/sketch.h"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <utility>
+
+namespace bqemu {
+namespace {
+
+// A sketch's bytes are a tag, the type, the precision, and then sorted hashes or the registers.
+constexpr char kHashesTag = 'H';
+constexpr char kRegistersTag = 'R';
+constexpr size_t kHeaderBytes = 3;
+
+// The correction for empty registers in Otmar Ertl's improved estimator, which needs no tables of
+// bias: x + the sum over k >= 1 of x^(2^k) 2^(k-1).
+double Sigma(double x) {
+  double sum = x;
+  for (double weight = 1, previous = -1; sum != previous; weight *= 2) {
+    x *= x;
+    previous = sum;
+    sum += x * weight;
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::optional<Sketch> Sketch::Parse(std::string_view bytes) {
+  if (bytes.size() <= kHeaderBytes || bytes[2] < kMinPrecision || bytes[2] > kMaxPrecision)
+    return std::nullopt;
+  Sketch sketch(static_cast<TypeKind>(bytes[1]), bytes[2]);
+  const std::string_view body = bytes.substr(kHeaderBytes);
+  if (bytes[0] == kRegistersTag && body.size() == size_t{1} << sketch.precision_) {
+    sketch.registers_.assign(body.begin(), body.end());
+    const int highest = std::ranges::max(sketch.registers_);
+    if (highest == 0 || highest > 65 - sketch.precision_) return std::nullopt;
+    return sketch;
+  }
+  if (bytes[0] != kHashesTag || body.size() % sizeof(uint64_t) != 0) return std::nullopt;
+  for (size_t offset = 0; offset < body.size(); offset += sizeof(uint64_t)) {
+    uint64_t hash = 0;
+    std::memcpy(&hash, &body[offset], sizeof hash);
+    sketch.Add(hash);
+  }
+  return sketch;
+}
+
+void Sketch::Serialize(std::string& out) const {
+  out += {registers_.empty() ? kHashesTag : kRegistersTag, static_cast<char>(kind_),
+          static_cast<char>(precision_)};
+  out.append(registers_.begin(), registers_.end());
+  std::vector<uint64_t> sorted(hashes_.begin(), hashes_.end());
+  std::ranges::sort(sorted);
+  for (const uint64_t hash : sorted) out.append(reinterpret_cast<const char*>(&hash), sizeof hash);
+}
+
+void Sketch::AddExactly(uint64_t hash) {
+  hashes_.insert(hash);
+  if (hashes_.size() > size_t{1} << (precision_ - 2)) UseRegisters();
+}
+
+void Sketch::UseRegisters() {
+  registers_.resize(size_t{1} << precision_);
+  for (const uint64_t hash : std::exchange(hashes_, {})) Add(hash);
+}
+
+void Sketch::AddAll(const Sketch& other) {
+  for (const uint64_t hash : other.hashes_) Add(hash);
+  if (other.registers_.empty()) return;
+  UseRegisters();
+  // A register stands for the hash that has its prefix and a single 1, whatever our precision.
+  const int rest = 64 - other.precision_;
+  for (uint64_t prefix = 0; prefix < other.registers_.size(); ++prefix) {
+    if (const int rank = other.registers_[prefix]; rank > 0)
+      Add(prefix << rest | uint64_t{1} << rest >> rank);
+  }
+}
+
+bool Sketch::Merge(const Sketch& other) {
+  if (other.empty()) return true;
+  if (empty()) {
+    *this = other;
+    return true;
+  }
+  if (kind_ != other.kind_) return false;
+  if (other.precision_ < precision_) {
+    AddAll(std::exchange(*this, other));
+  } else {
+    AddAll(other);
+  }
+  return true;
+}
+
+int64_t Sketch::Estimate() const {
+  if (registers_.empty()) return std::ssize(hashes_);
+  std::array<int64_t, 65> counts{};
+  for (const uint8_t rank : registers_) ++counts[rank];
+  const auto size = static_cast<double>(registers_.size());
+  double sum = 0;
+  for (size_t rank = counts.size() - 1; rank > 0; --rank)
+    sum = (sum + static_cast<double>(counts[rank])) / 2;
+  sum += size * Sigma(static_cast<double>(counts[0]) / size);
+  return std::llround(std::min(size * size / (2 * std::numbers::ln2 * sum), 0x1p62));
+}
+
+}  // namespace bqemu

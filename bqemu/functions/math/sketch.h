@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "bqemu/types/type.h"
+
+namespace bqemu {
+
+// Counts distinct hashes: exactly while they are few, and then by HyperLogLog. What it holds does
+// not depend on the order of additions and merges.
+class Sketch {
+ public:
+  static constexpr int kMinPrecision = 10;
+  static constexpr int kDefaultPrecision = 15;
+  static constexpr int kMaxPrecision = 24;
+
+  Sketch() = default;
+  Sketch(TypeKind kind, int precision) : kind_(kind), precision_(precision) {}
+
+  // Reads what Serialize wrote.
+  static std::optional<Sketch> Parse(std::string_view bytes);
+  void Serialize(std::string& out) const;
+
+  bool empty() const { return hashes_.empty() && registers_.empty(); }
+
+  void Add(uint64_t hash) {
+    if (registers_.empty()) return AddExactly(hash);
+    uint8_t& rank = registers_[hash >> (64 - precision_)];
+    const uint64_t rest = hash << precision_ | uint64_t{1} << (precision_ - 1);
+    rank = std::max(rank, static_cast<uint8_t>(std::countl_zero(rest) + 1));
+  }
+
+  // Keeps the lower precision. False if the two count values of different types.
+  bool Merge(const Sketch& other);
+
+  int64_t Estimate() const;
+
+ private:
+  void AddExactly(uint64_t hash);
+  void UseRegisters();
+  void AddAll(const Sketch& other);
+
+  TypeKind kind_ = TypeKind::kInt64;
+  int precision_ = kDefaultPrecision;
+  absl::flat_hash_set<uint64_t> hashes_;
+
+  // For each prefix of `precision_` bits, the latest place of the first 1 after it in any hash.
+  std::vector<uint8_t> registers_;
+};
+
+}  // namespace bqemu
