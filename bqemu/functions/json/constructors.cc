@@ -120,9 +120,9 @@ class JsonObject {
     for (const Pair& pair : pairs_) {
       const Column& keys = arguments_[pair.key_argument].column();
       if (keys.IsNull(pair.key_row)) return FailObject(call, "A key cannot be NULL");
-      writer_.AddMember(out, object);
-      AppendJsonString(out, keys.GetText(pair.key_row));
-      out += ':';
+      key_.clear();
+      AppendJsonString(key_, keys.GetText(pair.key_row));
+      writer_.AddKey(out, object, key_);
       if (!arguments_[pair.key_argument + 1].Append(call, out, pair.value_row)) return std::nullopt;
     }
     writer_.Close(out, object);
@@ -132,13 +132,14 @@ class JsonObject {
   bool of_arrays_;
   std::vector<Encoder> arguments_;
   std::vector<Pair> pairs_;
+  std::string key_;
   ObjectWriter writer_;
 };
 
 String ToJsonString(Call& call, AnyValue value, Optional<bool> pretty_print) {
   std::string& out = call.scratch();
   AppendCellJson(out, value.column, value.row);
-  if (pretty_print.value_or(false)) AppendLaidOut(out, std::exchange(out, {}), Layout::kIndented);
+  if (pretty_print.value_or(false)) AppendIndented(out, std::exchange(out, {}));
   return String(out);
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "bqemu/base/text.h"
 
 // Reads JSON text in place. BigQuery answers from the first part of a STRING even if the rest is
 // cut off or malformed, which rules out parsers that look at the whole document first.
@@ -64,6 +68,13 @@ class Cursor {
   bool SeekElement(int64_t index);
 
  private:
+  struct Skipped {
+    const char* next;
+    bool complete;
+    bool too_deep;
+  };
+
+  [[gnu::noinline]] static Skipped SkipContainer(const char* next, const char* end, size_t depth);
   bool SkipString();
   bool SkipNumber();
   bool SkipValue();
@@ -73,6 +84,97 @@ class Cursor {
   size_t depth_ = 0;
   bool too_deep_ = false;
 };
+
+// Looks at eight bytes at a time: most strings are too short to repay a call of memchr.
+inline const char* FindQuoteOrBackslash(const char* next, const char* end) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  for (; end - next >= 8; next += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, next, sizeof word);
+    const uint64_t found =
+        (((word ^ kOnes * '"') - kOnes) | ((word ^ kOnes * '\\') - kOnes)) & ~word & kOnes * 0x80;
+    if (found != 0) return next + std::countr_zero(found) / 8;
+  }
+  while (next != end && *next != '"' && *next != '\\') ++next;
+  return next;
+}
+
+inline bool Cursor::SkipString() {
+  for (const char* next = next_ + 1;; next += 2) {
+    next = FindQuoteOrBackslash(next, end_);
+    if (next != end_ && *next == '"') {
+      next_ = next + 1;
+      return true;
+    }
+    if (end_ - next < 2) return false;
+  }
+}
+
+inline bool Cursor::SkipNumber() {
+  const char* next = next_;
+  const auto take = [&](char a, char b) {
+    const bool found = next != end_ && (*next == a || *next == b);
+    if (found) ++next;
+    return found;
+  };
+  const auto take_digits = [&] {
+    const char* first = next;
+    while (next != end_ && IsDigit(*next)) ++next;
+    return next != first;
+  };
+  take('-', '-');
+  if (take('0', '0') ? take_digits() : !take_digits()) return false;
+  if (take('.', '.') && !take_digits()) return false;
+  if (take('e', 'E')) {
+    take('+', '-');
+    if (!take_digits()) return false;
+  }
+  next_ = next;
+  return true;
+}
+
+inline bool Cursor::SkipValue() {
+  const auto skip_word = [&](std::string_view word) {
+    const bool found = std::string_view(next_, end_).starts_with(word);
+    if (found) next_ += word.size();
+    return found;
+  };
+  switch (Peek()) {
+    case '"':
+      return SkipString();
+    case '{':
+    case '[': {
+      const Skipped skipped = SkipContainer(next_, end_, depth_);
+      next_ = skipped.next;
+      too_deep_ = skipped.too_deep;
+      return skipped.complete;
+    }
+    case 't':
+      return skip_word("true");
+    case 'f':
+      return skip_word("false");
+    case 'n':
+      return skip_word("null");
+    default:
+      return SkipNumber();
+  }
+}
+
+inline std::string_view Cursor::ReadString() {
+  if (Peek() != '"') return {};
+  const char* start = next_;
+  return SkipString() ? std::string_view(start, next_) : std::string_view();
+}
+
+inline std::string_view Cursor::ReadScalar() {
+  return AtContainer() ? std::string_view() : ReadValue();
+}
+
+inline std::string_view Cursor::ReadValue() {
+  Peek();
+  const char* start = next_;
+  return SkipValue() ? std::string_view(start, next_) : std::string_view();
+}
 
 // The text that a string token stands for, in `buffer` if it has escapes. Empty if one is invalid.
 std::optional<std::string_view> Unquote(std::string_view token, std::string& buffer);

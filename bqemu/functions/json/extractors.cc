@@ -20,10 +20,9 @@ RowFailure Missing(Call& call, const Cursor& cursor) {
 // A JSON value is compact already.
 template <typename Text>
 Text Compact(Call& call, std::string_view value) {
-  if (std::is_same_v<Text, Json> || value.find_first_of(" \\\n\t\r") == value.npos)
-    return Text(value);
+  if (std::is_same_v<Text, Json> || value.empty()) return Text(value);
   std::string& out = call.scratch();
-  AppendLaidOut(out, value, Layout::kCompact);
+  AppendCompact(out, value);
   return Text(out);
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
-#include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 #include "bqemu/functions/json/families.h"
 #include "bqemu/functions/json/path.h"
@@ -22,6 +23,8 @@ struct KeyMode {
   Mode mode;
 };
 
+constexpr size_t kUsualKeys = 32;
+
 struct KeySearch {
   void ReadValue(int64_t levels, bool in_array) {
     const bool is_array = cursor.Peek() == '[';
@@ -35,34 +38,39 @@ struct KeySearch {
       if (!is_array) {
         if (prefix > 0) path += '.';
         AppendPathKey(path, *Unquote(key, buffer));
-        bytes += keys.emplace_back(path).size();
+        found += path;
+        ends.push_back(found.size());
       }
       ReadValue(is_array ? levels : levels - 1, is_array);
       path.resize(prefix);
-      return bytes <= kMaxValueBytes;
+      return found.size() <= kMaxValueBytes;  // Each key repeats its parents.
     });
   }
 
   Cursor cursor;
   Mode mode;
+  std::string& found;  // The keys, one after another.
+  absl::InlinedVector<size_t, kUsualKeys> ends;
   std::string path;
   std::string buffer;
-  std::vector<std::string> keys;
-  size_t bytes = 0;  // Each key repeats its parent, so they can far outgrow the document.
 };
 
 RowResult<ArrayWriter<String>> Keys(Call& call, Json document, Nullable<int64_t> max_depth,
                                     Prepared<KeyMode> mode) {
   if (max_depth.value_or(1) <= 0) return call.Fail("max_depth must be positive.");
-  KeySearch search{Cursor(document), mode->mode};
+  KeySearch search{Cursor(document), mode->mode, call.scratch()};
   search.ReadValue(max_depth.value_or(INT64_MAX), false);
-  if (search.bytes > kMaxValueBytes)
+  if (search.found.size() > kMaxValueBytes)
     return call.Fail("Output of JSON_KEYS exceeds max allowed size of %d bytes", kMaxValueBytes);
-  std::vector<std::string>& keys = search.keys;
+  absl::InlinedVector<std::string_view, kUsualKeys> keys;
+  for (size_t start = 0; const size_t end : search.ends) {
+    keys.emplace_back(&search.found[start], end - start);
+    start = end;
+  }
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   ArrayWriter<String> out(call);
-  for (const std::string& key : keys) out.Add(String(key));
+  for (const std::string_view key : keys) out.Add(String(key));
   return out;
 }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
+#include <span>
 
 #include "bqemu/base/text.h"
 #include "bqemu/types/json_string.h"
@@ -11,6 +13,15 @@
 
 namespace bqemu::json {
 namespace {
+
+bool IsControl(char c) { return static_cast<unsigned char>(c) < ' '; }
+
+// Whether text has no escape and no control character. With no early exit, the loop vectorizes.
+bool IsPlain(std::string_view text) {
+  uint8_t special = 0;
+  for (const char c : text) special |= static_cast<uint8_t>(IsControl(c) || c == '\\');
+  return special == 0;
+}
 
 std::string SignificantDigits(std::string_view number) {
   std::string digits;
@@ -75,41 +86,46 @@ bool AppendNumber(std::string& out, std::string_view token, WideNumbers wide) {
 
 ObjectWriter::Object ObjectWriter::Open(std::string& out) const {
   out += '{';
-  return {out.size(), starts_.size()};
+  return {out.size(), members_.size()};
 }
 
-void ObjectWriter::AddMember(std::string& out, Object object) {
+void ObjectWriter::AddKey(std::string& out, Object object, std::string_view key) {
   if (out.size() > object.start) out += ',';
-  starts_.push_back(out.size());
+  members_.push_back({out.size() - object.start, key.size()});
+  out += key;
+  out += ':';
 }
 
 void ObjectWriter::Close(std::string& out, Object object) {
-  if (starts_.size() - object.first_member > 1) {
-    unsorted_.assign(out, object.start);
-    starts_.push_back(out.size() + 1);
-    sorted_.clear();
-    for (size_t i = object.first_member; i + 1 < starts_.size(); ++i) {
-      const std::string_view member(&unsorted_[starts_[i] - object.start],
-                                    starts_[i + 1] - starts_[i] - 1);
-      sorted_.emplace_back(Cursor(member).ReadString(), member);
-    }
-    std::ranges::sort(sorted_, [](const auto& a, const auto& b) {
-      return a.first == b.first ? a.first.data() < b.first.data() : KeyLess(a.first, b.first);
+  const std::span<Member> members = std::span(members_).subspan(object.first_member);
+  const char* text = out.data() + object.start;
+  const auto less = [&](const Member& a, const Member& b) {
+    return KeyLess({text + a.offset, a.key_size}, {text + b.offset, b.key_size});
+  };
+  if (std::ranges::adjacent_find(members, std::not_fn(less)) != members.end()) {
+    unsorted_.assign(out, object.start) += ',';
+    text = unsorted_.data();
+    for (size_t i = 0; i < members.size(); ++i)
+      members[i].end = i + 1 < members.size() ? members[i + 1].offset : unsorted_.size();
+    std::ranges::sort(members, [&](const Member& a, const Member& b) {
+      return a.offset < b.offset ? !less(b, a) : less(a, b);
     });
-    out.resize(object.start);
-    for (size_t i = 0; i < sorted_.size(); ++i) {
-      if (i > 0 && sorted_[i].first == sorted_[i - 1].first) continue;
-      if (i > 0) out += ',';
-      out += sorted_[i].second;
+    out += ',';  // Each member is copied with the comma after it.
+    char* end = out.data() + object.start;
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (i == 0 || less(members[i - 1], members[i]))
+        end = std::copy(text + members[i].offset, text + members[i].end, end);
     }
+    out.resize(end - 1 - out.data());
   }
-  starts_.resize(object.first_member);
+  members_.resize(object.first_member);
   out += '}';
 }
 
 RowResult<Json> Canonicalizer::Parse(Call& call, std::string_view text, WideNumbers wide) {
   out_.clear();
   wide_ = wide;
+  plain_ = IsPlain(text);
   Cursor cursor(text);
   if (CopyValue(cursor) && cursor.Peek() == 0 && cursor.at_end()) return Json(out_);
   objects_ = {};
@@ -129,9 +145,9 @@ bool Canonicalizer::CopyValue(Cursor& cursor) {
   if (first == '{') {
     const ObjectWriter::Object object = objects_.Open(out_);
     const bool complete = cursor.ForEachItem([&](std::string_view key) {
-      objects_.AddMember(out_, object);
-      if (!CopyString(key)) return false;
-      out_ += ':';
+      const std::string_view canonical = CanonicalString(key);
+      if (canonical.empty()) return false;
+      objects_.AddKey(out_, object, canonical);
       return CopyValue(cursor);
     });
     if (complete) objects_.Close(out_, object);
@@ -146,10 +162,10 @@ bool Canonicalizer::CopyValue(Cursor& cursor) {
     out_ += ']';
     return complete;
   }
-  const std::string_view token = cursor.ReadValue();
+  std::string_view token = cursor.ReadValue();
+  if (first == '"' && !token.empty()) token = CanonicalString(token);
   if (token.empty()) return false;
-  if (first == '"') return CopyString(token);
-  if (first > '9') {
+  if (first == '"' || first > '9') {
     out_ += token;
   } else if (!AppendNumber(out_, token, wide_)) {
     bad_number_ = token;
@@ -157,19 +173,13 @@ bool Canonicalizer::CopyValue(Cursor& cursor) {
   return bad_number_.empty();
 }
 
-bool Canonicalizer::CopyString(std::string_view token) {
-  bool has_escape = false;
-  for (const char c : token) {
-    if (static_cast<unsigned char>(c) < ' ') return false;
-    has_escape |= c == '\\';
-  }
-  if (!has_escape) {
-    out_ += token;
-    return true;
-  }
-  const std::optional<std::string_view> text = Unquote(token, buffer_);
-  if (text) AppendJsonString(out_, *text);
-  return text.has_value();
+std::string_view Canonicalizer::CanonicalString(std::string_view token) {
+  if (plain_ || IsPlain(token)) return token;
+  const std::optional<std::string_view> text = Unquote(token, unquoted_);
+  if (!text || std::ranges::any_of(token, IsControl)) return {};
+  quoted_.clear();
+  AppendJsonString(quoted_, *text);
+  return quoted_;
 }
 
 RowResult<Json> CheckDepth(Call& call, std::string_view text) {
@@ -181,19 +191,37 @@ RowFailure FailTooDeep(Call& call) {
   return call.Fail("JSON is nested too deeply: the maximum nesting depth is %d", kMaxDepth);
 }
 
-void AppendLaidOut(std::string& out, std::string_view text, Layout layout) {
-  const bool indented = layout == Layout::kIndented;
+void AppendCompact(std::string& out, std::string_view text) {
+  const char* copied = text.data();
+  const char* end = copied + text.size();
+  const auto copy_up_to = [&](const char* next) { out.append(copied, next - copied); };
+  for (const char* next = copied; next != end;) {
+    if (*next > ' ' && *next != '"') {
+      ++next;
+    } else if (*next != '"') {
+      copy_up_to(next);
+      copied = ++next;
+    } else if (const char* stop = FindQuoteOrBackslash(next + 1, end); *stop == '"') {
+      next = stop + 1;
+    } else {
+      copy_up_to(next);
+      const std::string_view token = Cursor({next, end}).ReadString();
+      std::string buffer;
+      const std::optional<std::string_view> unquoted = Unquote(token, buffer);
+      unquoted ? AppendJsonString(out, *unquoted) : void(out += token);
+      copied = next += token.size();
+    }
+  }
+  copy_up_to(end);
+}
+
+void AppendIndented(std::string& out, std::string_view text) {
   size_t depth = 0;
-  const auto break_line = [&] {
-    if (indented) out.append(1, '\n').append(2 * depth, ' ');
-  };
-  std::string buffer;
+  const auto break_line = [&] { out.append(1, '\n').append(2 * depth, ' '); };
   Cursor cursor(text);
   for (char c = cursor.Peek(); c != 0; c = cursor.Peek()) {
     if (c == '"') {
-      const std::string_view token = cursor.ReadString();
-      const std::optional<std::string_view> unquoted = Unquote(token, buffer);
-      unquoted ? AppendJsonString(out, *unquoted) : void(out += token);
+      out += cursor.ReadString();
       continue;
     }
     cursor.Take(c);
@@ -207,7 +235,7 @@ void AppendLaidOut(std::string& out, std::string_view text, Layout layout) {
       if (cursor.Peek() != '}' && cursor.Peek() != ']') break_line();
     }
     if (c == ',') break_line();
-    if (c == ':' && indented) out += ' ';
+    if (c == ':') out += ' ';
   }
 }
 

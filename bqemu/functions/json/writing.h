@@ -40,15 +40,20 @@ class ObjectWriter {
 
   Object Open(std::string& out) const;
 
-  // Starts a member: its key, already canonical, and then its value are to be appended to `out`.
-  void AddMember(std::string& out, Object object);
+  // Starts a member, whose value is then to be appended to `out`. `key` is a canonical token.
+  void AddKey(std::string& out, Object object, std::string_view key);
 
   // Sorts the members, and keeps the first of those with the same key.
   void Close(std::string& out, Object object);
 
  private:
-  std::vector<size_t> starts_;  // Of the members of all open objects.
-  std::vector<std::pair<std::string_view, std::string_view>> sorted_;  // Keys and whole members.
+  struct Member {
+    size_t offset;  // From the start of its object.
+    size_t key_size;
+    size_t end = 0;
+  };
+
+  std::vector<Member> members_;  // Of all open objects.
   std::string unsorted_;
 };
 
@@ -59,10 +64,12 @@ class Canonicalizer {
 
  private:
   bool CopyValue(Cursor& cursor);
-  bool CopyString(std::string_view token);
+  std::string_view CanonicalString(std::string_view token);  // Empty if it is malformed.
 
   std::string out_;
-  std::string buffer_;
+  std::string unquoted_;
+  std::string quoted_;
+  bool plain_ = false;  // Whether all strings are known to be canonical already.
   ObjectWriter objects_;
   WideNumbers wide_ = WideNumbers::kReject;
   std::string_view bad_number_;
@@ -72,9 +79,8 @@ class Canonicalizer {
 RowResult<Json> CheckDepth(Call& call, std::string_view text);
 RowFailure FailTooDeep(Call& call);
 
-enum class Layout : uint8_t { kCompact, kIndented };
-
-// Rewrites well-formed text with other spacing and the usual escapes, and keeps all else.
-void AppendLaidOut(std::string& out, std::string_view text, Layout layout);
+// These lay out well-formed text anew, and keep its numbers and the order of its keys.
+void AppendCompact(std::string& out, std::string_view text);
+void AppendIndented(std::string& out, std::string_view text);
 
 }  // namespace bqemu::json
