@@ -35,8 +35,10 @@ std::string_view Inside(std::string_view token) { return {token.data() + 1, toke
   return Unquote(token, buffer) == name;
 }
 
+}  // namespace
+
 // Escapes only lengthen a name, and it matches up to the first of them.
-inline bool KeyIs(std::string_view token, std::string_view name) {
+bool KeyIs(std::string_view token, std::string_view name) {
   const std::string_view text = Inside(token);
   if (text.size() < name.size()) return false;
   size_t same = 0;
@@ -44,8 +46,6 @@ inline bool KeyIs(std::string_view token, std::string_view name) {
   if (same == text.size()) return true;
   return text[same] == '\\' && EscapedKeyIs(token, name);
 }
-
-}  // namespace
 
 // These three work on a copy, which the compiler can keep in registers.
 

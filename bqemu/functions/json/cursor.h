@@ -39,6 +39,7 @@ class Cursor {
     ++next_;
     return true;
   }
+  void SkipToEnd() { next_ = end_; }
   bool AtContainer() { return Peek() == '{' || Peek() == '['; }
 
   std::string_view ReadString();
@@ -178,6 +179,9 @@ inline std::string_view Cursor::ReadValue() {
 
 // The text that a string token stands for, in `buffer` if it has escapes. Empty if one is invalid.
 std::optional<std::string_view> Unquote(std::string_view token, std::string& buffer);
+
+// Whether a string token stands for `name`.
+bool KeyIs(std::string_view token, std::string_view name);
 
 // The order of the names that two valid string tokens stand for.
 bool KeyLess(std::string_view a, std::string_view b);

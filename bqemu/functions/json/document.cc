@@ -80,10 +80,13 @@ struct NullStripper {
 }  // namespace
 
 std::string_view Document::Follow(Steps& path) const {
-  Cursor cursor(text_);
-  for (Cursor inner = cursor; !path.empty() && path[0].Seek(inner); cursor = inner)
-    path = path.subspan(1);
-  return cursor.position() == text_.data() ? text_ : cursor.ReadValue();
+  Json value(text_);
+  for (; !path.empty(); path = path.subspan(1)) {
+    const std::optional<Json> inner = path[0].Find(value);
+    if (!inner) break;
+    value = *inner;
+  }
+  return value;
 }
 
 void Document::Replace(std::string_view part, std::string_view replacement) {

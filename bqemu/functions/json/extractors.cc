@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "bqemu/functions/json/families.h"
+#include "bqemu/functions/json/lookup.h"
 #include "bqemu/functions/json/path.h"
 #include "bqemu/functions/json/writing.h"
 #include "bqemu/functions/lift.h"
@@ -11,6 +12,29 @@
 
 namespace bqemu::json {
 namespace {
+
+// A cursor at the value that `steps` lead to. If there is none, it reads nothing.
+Cursor Locate(String document, Steps steps) {
+  Cursor cursor(document);
+  for (const Step& step : steps) {
+    if (!step.Seek(cursor)) {
+      cursor.SkipToEnd();
+      break;
+    }
+  }
+  return cursor;
+}
+
+std::optional<Json> Find(Json document, Steps steps) {
+  std::optional<Json> value = document;
+  for (const Step& step : steps) {
+    value = step.Find(*value);
+    if (!value) break;
+  }
+  return value;
+}
+
+Cursor Locate(Json document, Steps steps) { return Cursor(Find(document, steps).value_or(Json())); }
 
 // What an extractor returns when it finds nothing.
 RowFailure Missing(Call& call, const Cursor& cursor) {
@@ -63,45 +87,48 @@ void AppendLaxMatches(std::string& out, Cursor& cursor, Steps steps, Mode mode, 
   });
 }
 
-template <typename Text>
-RowResult<Text> Query(Call& call, Text document, const Path& path) {
-  Cursor cursor(document);
-  if constexpr (std::is_same_v<Text, Json>) {
-    if (path.mode != Mode::kStrict) {
-      std::string& out = call.scratch();
-      AppendLaxMatches(out += '[', cursor, path.steps, path.mode, false);
-      return CheckDepth(call, out += ']');
-    }
+RowResult<Json> QueryJson(Call& call, Json document, const Path& path) {
+  if (path.mode == Mode::kStrict) {
+    const std::optional<Json> value = Find(document, path.steps);
+    return value ? RowResult<Json>(*value) : std::nullopt;
   }
-  const std::string_view value = Seek(cursor, path.steps) ? cursor.ReadValue() : "";
-  if (value.empty() || (std::is_same_v<Text, String> && value == "null"))
-    return Missing(call, cursor);
-  return Compact<Text>(call, value);
+  Cursor cursor(document);
+  std::string& out = call.scratch();
+  AppendLaxMatches(out += '[', cursor, path.steps, path.mode, false);
+  return CheckDepth(call, out += ']');
 }
 
-RowResult<String> Scalar(Call& call, std::string_view document, const Path& path) {
-  Cursor cursor(document);
-  if (!Seek(cursor, path.steps)) return Missing(call, cursor);
+RowResult<String> QueryString(Call& call, String document, const Path& path) {
+  Cursor cursor = Locate(document, path.steps);
+  const std::string_view value = cursor.ReadValue();
+  if (value.empty() || value == "null") return Missing(call, cursor);
+  return Compact<String>(call, value);
+}
+
+template <typename Text>
+RowResult<String> Scalar(Call& call, Text document, const Path& path) {
+  Cursor cursor = Locate(document, path.steps);
   const std::optional<std::string_view> text = ScalarText(call, cursor.ReadScalar());
-  return text ? RowResult<String>(String(*text)) : std::nullopt;
+  if (!text) return Missing(call, cursor);
+  return String(*text);
 }
 
 template <typename Text>
 RowResult<ArrayWriter<Text>> QueryArray(Call& call, Text document, const Path& path) {
-  Cursor cursor(document);
+  Cursor cursor = Locate(document, path.steps);
   ArrayWriter<Text> out(call);
   const auto add = [&](std::string_view /*key*/) {
     const std::string_view value = cursor.ReadValue();
     out.Add(Compact<Text>(call, value));
     return !value.empty();
   };
-  if (Seek(cursor, path.steps) && cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
+  if (cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
   return Missing(call, cursor);
 }
 
-RowResult<ArrayWriter<String>> ScalarArray(Call& call, std::string_view document,
-                                           const Path& path) {
-  Cursor cursor(document);
+template <typename Text>
+RowResult<ArrayWriter<String>> ScalarArray(Call& call, Text document, const Path& path) {
+  Cursor cursor = Locate(document, path.steps);
   ArrayWriter<String> out(call);
   const auto add = [&](std::string_view /*key*/) {
     const std::string_view token = cursor.ReadScalar();
@@ -109,7 +136,7 @@ RowResult<ArrayWriter<String>> ScalarArray(Call& call, std::string_view document
     text ? out.Add(String(*text)) : out.AddNull();
     return text || token == "null";
   };
-  if (Seek(cursor, path.steps) && cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
+  if (cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
   return Missing(call, cursor);
 }
 
@@ -120,8 +147,9 @@ auto Extract(Call& call, Text document, Prepared<PathIn<kSyntax>> path) {
 
 template <auto kOfString, auto kOfJson, Syntax kSyntax, Syntax kJsonSyntax = kSyntax>
 std::vector<Overload> Overloads() {
-  return {Lift<&Extract<kOfString, String, kSyntax>>(),
-          Lift<&Extract<kOfJson, Json, kJsonSyntax>>().NeverFails()};
+  Overload of_json = Lift<&Extract<kOfJson, Json, kJsonSyntax>>();
+  of_json.can_fail = kJsonSyntax == Syntax::kWithMode;  // Its array may be one level too deep.
+  return {Lift<&Extract<kOfString, String, kSyntax>>(), of_json};
 }
 
 // Adds an extractor whose path is "$" unless given, under its two names.
@@ -136,29 +164,20 @@ void AddExtractor(FunctionRegistry& registry, std::string_view name, std::string
   add(legacy_name, Overloads<kOfString, kOfJson, Syntax::kLegacy>());
 }
 
-std::optional<Json> Element(Json array, int64_t index) {
-  Cursor cursor(array);
-  return cursor.SeekElement(index) ? std::optional(Json(cursor.ReadValue())) : std::nullopt;
-}
-
-std::optional<Json> Member(Json object, String name) {
-  Cursor cursor(object);
-  return cursor.SeekMember(name) ? std::optional(Json(cursor.ReadValue())) : std::nullopt;
-}
-
 }  // namespace
 
 void RegisterExtractors(FunctionRegistry& registry) {
   using enum Syntax;
-  registry.AddScalar("JSON_QUERY", Overloads<Query<String>, Query<Json>, kStandard, kWithMode>(),
+  registry.AddScalar("JSON_QUERY", Overloads<QueryString, QueryJson, kStandard, kWithMode>(),
                      Function::kDropsCollation);
-  registry.AddScalar("JSON_EXTRACT", Overloads<Query<String>, Query<Json>, kLegacy>(),
+  registry.AddScalar("JSON_EXTRACT", Overloads<QueryString, QueryJson, kLegacy>(),
                      Function::kDropsCollation);
-  AddExtractor<Scalar, Scalar>(registry, "JSON_VALUE", "JSON_EXTRACT_SCALAR");
+  AddExtractor<Scalar<String>, Scalar<Json>>(registry, "JSON_VALUE", "JSON_EXTRACT_SCALAR");
   AddExtractor<QueryArray<String>, QueryArray<Json>>(registry, "JSON_QUERY_ARRAY",
                                                      "JSON_EXTRACT_ARRAY");
-  AddExtractor<ScalarArray, ScalarArray>(registry, "JSON_VALUE_ARRAY", "JSON_EXTRACT_STRING_ARRAY");
-  registry.AddScalar("$JSON_SUBSCRIPT", {Lift<Element>(), Lift<Member>()});
+  AddExtractor<ScalarArray<String>, ScalarArray<Json>>(registry, "JSON_VALUE_ARRAY",
+                                                       "JSON_EXTRACT_STRING_ARRAY");
+  registry.AddScalar("$JSON_SUBSCRIPT", {Lift<FindElement>(), Lift<FindMember>()});
 }
 
 }  // namespace bqemu::json

@@ -8,6 +8,7 @@
 #include <absl/status/statusor.h>
 
 #include "bqemu/functions/json/cursor.h"
+#include "bqemu/functions/json/lookup.h"
 #include "bqemu/types/scalars.h"
 
 namespace bqemu::json {
@@ -26,6 +27,9 @@ struct Step {
   int64_t index = -1;
 
   bool is_index() const { return index >= 0; }
+  std::optional<Json> Find(Json value) const {
+    return is_index() ? FindElement(value, index) : FindMember(value, String(name));
+  }
   bool Seek(Cursor& cursor) const {
     return is_index() ? cursor.SeekElement(index) : cursor.SeekMember(name);
   }
@@ -52,14 +56,6 @@ struct PathIn {
 
   Path path;
 };
-
-// Moves to the value that `steps` lead to, if there is one.
-inline bool Seek(Cursor& cursor, Steps steps) {
-  for (const Step& step : steps) {
-    if (!step.Seek(cursor)) return false;
-  }
-  return true;
-}
 
 // Writes a key as a standard path has it: in quotes, if it needs them.
 void AppendPathKey(std::string& out, std::string_view name);

@@ -61,7 +61,10 @@ struct Moments {
   }
 
   // The sum of the products of the distances from the means.
-  double Comoment() const { return product_sum - x_sum * (y_sum / count); }
+  double Comoment() const {
+    const bool overflowed = std::isinf(product_sum) && std::isfinite(x_sum) && std::isfinite(y_sum);
+    return overflowed ? product_sum : product_sum - x_sum * (y_sum / count);
+  }
 
   T x_origin{};
   T y_origin{};
