@@ -58,12 +58,20 @@ class Analyzer {
   ColumnSet parameter_ids_;
 };
 
+// What the measures of MATCH_RECOGNIZE may ask about a row's match.
+struct MatchColumns {
+  ExprPtr match_number;
+  ExprPtr row_number;
+  ExprPtr classifier;
+};
+
 // The aggregate calls of one query, each of which stands in its expression as a column.
 struct Aggregation {
   std::vector<AggregateCall> calls;
   std::vector<Assignment> groupings;  // GROUPING(key).
   ColumnSet results;
   ExprPtr filter;  // For every call, in PIVOT.
+  const MatchColumns* match = nullptr;
 
   bool empty() const { return results.empty(); }
 };
@@ -73,6 +81,7 @@ struct Windowing {
   std::span<const ast::NamedWindow> named;
   std::vector<op::Window> windows;
   ColumnSet results;
+  const ast::WindowSpec* of_match = nullptr;  // In DEFINE, where it is the only one allowed.
 };
 
 // Where an expression stands.

@@ -183,6 +183,7 @@ ExprPtr ResolveCall(const Context& context, const ast::Call& call, Position posi
   if (ExprPtr special = TryResolveSpecialForm(context, upper, call, position)) return special;
   if (upper == "MAX_BY" || upper == "MIN_BY")
     return ResolveExtremeBy(context, call, upper == "MAX_BY", position);
+  if (ExprPtr match = TryResolveMatchFunction(context, upper, call, position)) return match;
   if (upper == "GROUPING") return ResolveGroupingCall(context, call, position);
   if (function == nullptr) FailToFind(call, name, position);
   if (call.safe && function->has(Function::kNoSafe))

@@ -106,7 +106,7 @@ ExprPtr ResolveNullIf(Analyzer& analyzer, Exprs arguments, Position position) {
 
 ExprPtr ResolveTypeOf(Analyzer& /*analyzer*/, Exprs arguments, Position position) {
   if (arguments.size() != 1) FailToMatch("function TYPEOF", arguments, "TYPEOF(ANY)", position);
-  return MakeConstant(Value(OperandOf(*arguments[0]).Describe()));
+  return MakeConstant(Value(arguments[0]->type.WithoutParameters().ToString()));
 }
 
 struct SpecialForm {

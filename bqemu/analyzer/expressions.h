@@ -119,8 +119,14 @@ AggregateCall ResolveCallAndModifiers(const Context& context, const Function& fu
 SortKey MakeSortKey(const ExprPtr& value, const ast::OrderItem& item);
 
 // window_calls.cc
+ExprPtr PartitionKeyOf(const ExprPtr& value, Position position);
+op::Window ResolveWindow(const Context& context, const ast::WindowSpec& spec);  // Without calls.
 ExprPtr ResolveWindowCall(const Context& context, const Function& function, const ast::Call& call,
                           Position position);
+
+// match_recognize.cc: PREV, FIRST and the like. Null if `name`, in capitals, is none of them here.
+ExprPtr TryResolveMatchFunction(const Context& context, std::string_view name,
+                                const ast::Call& call, Position position);
 
 // routines.cc
 ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const ast::Call& call,

@@ -124,17 +124,24 @@ GroupKeys ResolveGroupBy(std::span<const ast::Grouping> items, ResolveKey resolv
   return keys;
 }
 
-ExprPtr Restater::Apply(const ExprPtr& e, std::string_view clause) const {
-  // A constant that is a key is replaced only where it is the key itself, not wherever it occurs.
-  const auto found = replacements_.find(e);
-  return found != replacements_.end() && (found->first == e || !e->is_invariant())
-             ? found->second
-             : Replace(e, clause);
+void Restater::Add(const ExprPtr& before, ExprPtr after) {
+  if (before->As<expr::ColumnRef>() != nullptr) lost_.erase(IdOf(before));
+  replacements_.emplace(before, std::move(after));
 }
 
+ExprPtr Restater::Apply(const ExprPtr& e, std::string_view clause) const {
+  const auto found = replacements_.find(e);
+  return found != replacements_.end() && found->first == e ? found->second : Replace(e, clause);
+}
+
+// What merely looks like a key is computed afresh if it can be. That shows in grouping sets.
 ExprPtr Restater::Replace(const ExprPtr& e, std::string_view clause) const {
   if (e->is_invariant()) return e;
-  if (const auto found = replacements_.find(e); found != replacements_.end()) return found->second;
+  const bool is_path = e->As<expr::ColumnRef>() != nullptr || e->As<expr::GetField>() != nullptr;
+  if (const auto found = replacements_.find(e);
+      found != replacements_.end() && (is_path || UsesAny(*e, lost_))) {
+    return found->second;
+  }
   if (e->As<expr::ColumnRef>() == nullptr)
     return MapArguments(e, [&](const ExprPtr& argument) { return Replace(argument, clause); });
   if (!lost_.contains(IdOf(e))) return e;

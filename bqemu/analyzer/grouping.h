@@ -33,16 +33,14 @@ class Restater {
   Restater(const Names& names, ColumnSet lost, std::string_view complaint)
       : names_(names), lost_(std::move(lost)), complaint_(complaint) {}
 
-  void Add(const ExprPtr& before, ExprPtr after) {
-    replacements_.emplace(before, std::move(after));
-  }
+  void Add(const ExprPtr& before, ExprPtr after);
   ExprPtr Apply(const ExprPtr& e, std::string_view clause) const;
 
  private:
   ExprPtr Replace(const ExprPtr& e, std::string_view clause) const;
 
   const Names& names_;
-  ColumnSet lost_;
+  ColumnSet lost_;  // Less those that are replaced as they are.
   std::string_view complaint_;
   ExprMap<ExprPtr> replacements_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -74,7 +75,20 @@ Relation ResolvePivot(Analyzer& analyzer, Relation input, const ast::Pivot& pivo
 Relation ResolveUnpivot(Analyzer& analyzer, Relation input, const ast::Unpivot& unpivot,
                         Position position);
 
+// match_recognize.cc
+Relation ResolveMatchRecognize(Analyzer& analyzer, Relation input, const ast::MatchRecognize& match,
+                               const Scope& scope);
+
+// row_patterns.cc: the pattern as $MATCH takes it, with the definitions' positions for symbols.
+Value CompileRowPattern(const Context& context, const ast::MatchRecognize& match);
+
+// time_series.cc: nothing if `name`, in capitals, is neither GAP_FILL nor RANGE_SESSIONIZE.
+std::optional<Relation> TryResolveTimeSeries(const Context& context, std::string_view name,
+                                             const ast::Call& call, Relation* piped,
+                                             Position position);
+
 // routines.cc
+Relation ResolveTableArgument(const Context& context, const ast::Expr& written);
 Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const ast::Call& call,
                              Relation* piped, const Scope& scope, Position position);
 

@@ -91,16 +91,6 @@ void ConformTo(Analyzer& analyzer, Relation& relation, const Type& declared, Pos
   relation = Project(analyzer, std::move(relation.plan), std::move(columns));
 }
 
-Relation ResolveTableArgument(const Context& context, const ast::Expr& written) {
-  if (const auto* table = written.As<ast::TableArgument>()) {
-    return ResolveTableName(context.analyzer, {table->path}, context.scope);
-  }
-  const auto* subquery = written.As<ast::Subquery>();
-  if (subquery == nullptr || subquery->kind != ast::Subquery::Kind::kScalar)
-    FailAt(written.position, "This argument must be a TABLE or a subquery");
-  return ResolveQuery(context.analyzer, *subquery->query, context.scope);
-}
-
 Relation ResolveTableBody(Analyzer& analyzer, const Routine& routine, const Scope& scope) {
   const ast::Query& query = *std::get<const ast::Query*>(routine.syntax->body);
   Relation result = ResolveQuery(analyzer, query, scope);
@@ -145,6 +135,9 @@ ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const
   if (is_aggregate && context.aggregation == nullptr)
     FailAt(position, "Aggregate function %s not allowed in %s", routine.name.name, context.clause);
 
+  // The query aggregates even if the body has no aggregate in it.
+  if (is_aggregate) context.aggregation->results.insert(analyzer.NewColumn({}).id);
+
   // Each argument is evaluated once. Those of an aggregate go to the aggregates in its body.
   const std::vector<const ast::Expr*> written = MatchArguments(routine, call, false, position);
   expr::Let let{.routine = is_aggregate ? nullptr : &routine};
@@ -172,6 +165,16 @@ ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const
   });
   Type type = arguments.back()->type;
   return MakeExpr(std::move(type), std::move(let), std::move(arguments), position);
+}
+
+Relation ResolveTableArgument(const Context& context, const ast::Expr& written) {
+  if (const auto* table = written.As<ast::TableArgument>()) {
+    return ResolveTableName(context.analyzer, {table->path}, context.scope);
+  }
+  const auto* subquery = written.As<ast::Subquery>();
+  if (subquery == nullptr || subquery->kind != ast::Subquery::Kind::kScalar)
+    FailAt(written.position, "This argument must be a TABLE or a subquery");
+  return ResolveQuery(context.analyzer, *subquery->query, context.scope);
 }
 
 Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const ast::Call& call,

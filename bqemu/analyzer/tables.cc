@@ -164,10 +164,13 @@ Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& func
     return ResolveTableRoutine(analyzer, *routine, function.call, function.piped ? piped : nullptr,
                                scope, position);
   }
-  if (IsUnsupportedFunction(name) || EqualsIgnoreCase(name, "GAP_FILL") ||
-      EqualsIgnoreCase(name, "RANGE_SESSIONIZE")) {
-    NotImplemented("the table function " + AsciiUpper(name), position);
+  if (std::optional<Relation> series =
+          TryResolveTimeSeries({analyzer, scope, "a table function's arguments"}, AsciiUpper(name),
+                               function.call, function.piped ? piped : nullptr, position)) {
+    return *std::move(series);
   }
+  if (IsUnsupportedFunction(name))
+    NotImplemented("the table function " + AsciiUpper(name), position);
   FailAt(position, "Table-valued function not found: %s", name);
 }
 
@@ -184,6 +187,8 @@ Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& func
     return ResolvePivot(analyzer, input(pivot->input), *pivot, scope, table.position);
   if (const auto* unpivot = table.As<ast::Unpivot>())
     return ResolveUnpivot(analyzer, input(unpivot->input), *unpivot, table.position);
+  if (const auto* match = table.As<ast::MatchRecognize>())
+    return ResolveMatchRecognize(analyzer, input(match->input), *match, scope);
   return ResolveTableFunction(analyzer, *table.As<ast::TableFunction>(), piped, scope,
                               table.position);
 }

@@ -119,9 +119,27 @@ bool SameWindow(const op::Window& a, const op::Window& b) {
 
 }  // namespace
 
+ExprPtr PartitionKeyOf(const ExprPtr& value, Position position) {
+  if (!value->type.SupportsOrdering() || value->type.is(TypeKind::kFloat64)) {
+    FailAt(position, "Partitioning by expressions of type %s is not allowed",
+           KindName(value->type.kind()));
+  }
+  return CollationKey(value);
+}
+
+op::Window ResolveWindow(const Context& context, const ast::WindowSpec& spec) {
+  op::Window window;
+  for (const ast::Expr* written : spec.partition_by)
+    window.partition_by.push_back(PartitionKeyOf(Resolve(context, *written), written->position));
+  for (const ast::OrderItem& item : spec.order_by)
+    window.order_by.push_back(MakeSortKey(Resolve(context, *item.expr), item));
+  return window;
+}
+
 ExprPtr ResolveWindowCall(const Context& context, const Function& function, const ast::Call& call,
                           Position position) {
-  if (context.windowing == nullptr)
+  if (context.windowing == nullptr ||
+      (context.windowing->of_match != nullptr && call.over != context.windowing->of_match))
     FailAt(position, "Analytic function not allowed in %s", context.clause);
   Windowing& windowing = *context.windowing;
   const ast::WindowSpec spec = Complete(*call.over, windowing.named);
@@ -130,17 +148,7 @@ ExprPtr ResolveWindowCall(const Context& context, const Function& function, cons
   const Context inner{context.analyzer, context.scope,
                       "the arguments or window of another analytic function", context.aggregation};
   WindowCall planned{ResolveCallAndModifiers(inner, function, call, position)};
-  op::Window window;
-  for (const ast::Expr* written : spec.partition_by) {
-    const ExprPtr key = Resolve(inner, *written);
-    if (!key->type.SupportsOrdering() || key->type.is(TypeKind::kFloat64)) {
-      FailAt(written->position, "Partitioning by expressions of type %s is not allowed",
-             KindName(key->type.kind()));
-    }
-    window.partition_by.push_back(CollationKey(key));
-  }
-  for (const ast::OrderItem& item : spec.order_by)
-    window.order_by.push_back(MakeSortKey(Resolve(inner, *item.expr), item));
+  op::Window window = ResolveWindow(inner, spec);
   if (spec.frame) {
     planned.frame = ResolveFrame(context, *spec.frame, window.order_by);
   } else if (!window.order_by.empty()) {

@@ -194,6 +194,43 @@ RowIndex KeyTable::FindByKey(std::span<const Column> keys, size_t row, uint64_t 
   }
 }
 
+uint64_t KeyTable::ScreenBit(uint64_t word) const {
+  return (screens_exactly_ ? word : MixBits(word) >> 8) & (screen_.size() * 64 - 1);
+}
+
+void KeyTable::ScreenLookups() {
+  if (is_dense() || size_ == 0) return;
+  const int bits = std::max(static_cast<int>(std::bit_width(size_)) + 3, 6);
+  screens_exactly_ = packer_ && packer_->bits() <= bits + 4;
+  screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
+  for (const Slot& slot : slots_) {
+    if (slot.id == kNoRow) continue;
+    const uint64_t bit = ScreenBit(slot.word);
+    screen_[bit / 64] |= uint64_t{1} << bit % 64;
+  }
+}
+
+void KeyTable::FindHashed(std::span<const uint64_t> words, RowIndex* ids) const {
+  Vector<RowIndex> wanted(words.size());
+  RowIndex* rows = wanted.data();
+  size_t count = 0;
+  for (RowIndex row = 0; row < words.size(); ++row) {
+    const uint64_t bit = ScreenBit(words[row]);
+    rows[count] = row;
+    count += screen_.empty() ? 1 : screen_[bit / 64] >> bit % 64 & 1;
+  }
+  std::fill_n(ids, words.size(), kNoRow);
+  const size_t mask = slots_.size() - 1;
+  for (size_t i = 0; i < count; ++i) {
+    if (i + kPrefetchDistance < count)
+      __builtin_prefetch(&slots_[Home(words[rows[i + kPrefetchDistance]])]);
+    const uint64_t word = words[rows[i]];
+    size_t at = Home(word);
+    while (slots_[at].word != word && slots_[at].id != kNoRow) at = (at + 1) & mask;
+    ids[rows[i]] = slots_[at].id;
+  }
+}
+
 void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) const {
   if (size_ == 0 || rows == 0) {
     std::fill_n(ids, rows, kNoRow);
@@ -207,15 +244,7 @@ void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) co
     const size_t mask = array_.size() - 1;
     for (size_t row = 0; row < rows; ++row) ids[row] = array_[words[row] & mask];
   } else {
-    const size_t mask = slots_.size() - 1;
-    for (size_t row = 0; row < rows; ++row) {
-      if (row + kPrefetchDistance < rows) {
-        __builtin_prefetch(&slots_[Home(words[row + kPrefetchDistance])]);
-      }
-      size_t at = Home(words[row]);
-      while (slots_[at].word != words[row] && slots_[at].id != kNoRow) at = (at + 1) & mask;
-      ids[row] = slots_[at].id;
-    }
+    FindHashed(words, ids);
   }
   if (!all_inside) {
     for (size_t row = 0; row < rows; ++row) ids[row] = outside[row] != 0 ? kNoRow : ids[row];

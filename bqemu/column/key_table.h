@@ -29,6 +29,9 @@ class KeyTable {
   // Writes each row's number to `ids`, and returns the rows that were the first with their key.
   Vector<RowIndex> Insert(std::span<const Column> keys, size_t rows, RowIndex* ids);
 
+  // After the last Insert, makes Find quicker for keys that are not there.
+  void ScreenLookups();
+
   // Writes each row's number, or kNoRow. Several threads may call it at once.
   void Find(std::span<const Column> keys, size_t rows, RowIndex* ids) const;
 
@@ -50,6 +53,8 @@ class KeyTable {
   void Place(Slot slot);
   size_t InsertDense(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
   size_t InsertHashed(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
+  uint64_t ScreenBit(uint64_t word) const;
+  void FindHashed(std::span<const uint64_t> words, RowIndex* ids) const;
   void Store(std::span<const Column> keys, Rows rows);
   Vector<uint8_t> FalseMatches(std::span<const Column> keys, Rows ids) const;
   RowIndex FindByKey(std::span<const Column> keys, size_t row, uint64_t word) const;
@@ -60,6 +65,8 @@ class KeyTable {
   Vector<RowIndex> array_;
   Vector<Slot> slots_;
   int slot_bits_ = 0;
+  Vector<uint64_t> screen_;  // A bit for each word that may be there; far smaller than the slots.
+  bool screens_exactly_ = false;
   std::vector<ColumnBuilder> builders_;
   std::vector<Column> stored_;
 };

@@ -21,6 +21,7 @@ class ValueSet {
       const Column part = values.Slice(offset, std::min(kStep, values.size() - offset));
       table_.Insert({&part, 1}, part.size(), ids.data());
     }
+    table_.ScreenLookups();
     const Column& members = table_.keys()[0];
     const Buffer irregular = NeverEqualRows(members);
     irregular_ = members.Gather(

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <mutex>
+#include <shared_mutex>
 #include <utility>
 
 #include "bqemu/column/compare.h"
@@ -18,6 +20,38 @@ bool EqualMeansIdentical(const Type& type) {
          !type.Contains(TypeKind::kArray);
 }
 
+// The results for the first so many distinct arguments. Threads share it.
+class Memo {
+ public:
+  Memo(std::span<const Type> arguments, const Type& result)
+      : arguments_(arguments, kCapacity),
+        builder_(result, TextPolicy::kCopy),
+        results_(builder_.Finish()) {}
+
+  // Returns the results so far, and writes where each row's is, or kNoRow.
+  Column Find(const Batch& arguments, RowIndex* ids) {
+    const std::shared_lock lock(mutex_);
+    arguments_.Find(arguments.columns, arguments.size, ids);
+    return results_;
+  }
+
+  void Add(const Batch& arguments, const Column& results) {
+    const std::lock_guard lock(mutex_);
+    if (arguments_.size() >= kCapacity) return;
+    Vector<RowIndex> ids(arguments.size);
+    builder_.AppendRows(results, arguments_.Insert(arguments.columns, arguments.size, ids.data()));
+    results_ = builder_.Finish();
+  }
+
+ private:
+  static constexpr size_t kCapacity = size_t{1} << 17;
+
+  std::shared_mutex mutex_;
+  KeyTable arguments_;
+  ColumnBuilder builder_;
+  Column results_;
+};
+
 class SubqueryEvaluator final : public Evaluator {
  public:
   SubqueryEvaluator(ExprCompiler& compiler, const Expr& e, const expr::Subquery& subquery,
@@ -25,26 +59,43 @@ class SubqueryEvaluator final : public Evaluator {
       : kind_(subquery.kind),
         type_(e.type),
         correlated_(subquery.parent.has_value()),
-        shares_results_(
-            correlated_ && subquery.reads_tables && !subquery.is_volatile &&
-            kind_ != Kind::kExists &&
-            std::ranges::all_of(subquery.parameters, EqualMeansIdentical, &PlanColumn::type)),
         site_(compiler.NextSite()),
         arguments_(compiler.Compile(e.arguments, layout)),
-        runner_(compiler.CompileSubquery(subquery)) {}
+        runner_(compiler.CompileSubquery(subquery)) {
+    if (correlated_ && subquery.reads_tables && !subquery.is_volatile && kind_ != Kind::kExists &&
+        std::ranges::all_of(subquery.parameters, EqualMeansIdentical, &PlanColumn::type)) {
+      std::vector<Type> types;
+      for (const PlanColumn& parameter : subquery.parameters) types.push_back(parameter.type);
+      memo_ = std::make_unique<Memo>(types, type_);
+    }
+  }
 
   Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const override {
     const RandomKey random = context.RandomFor(site_).Derive(context.Draw(site_, selection.size));
     if (!correlated_) return Run({1}, random).Repeat(0, selection.size);
     const Batch arguments = EvaluateAll(arguments_, batch, selection, context);
-    if (!shares_results_) return Run(arguments, random);
+    if (memo_ == nullptr) return Run(arguments, random);
     KeyTable distinct(TypesOf(arguments.columns), arguments.size);
     Vector<RowIndex> ids(arguments.size);
     distinct.Insert(arguments.columns, arguments.size, ids.data());
-    return Run({distinct.size(), distinct.keys()}, random).Gather(ids);
+    return RunOrRecall({distinct.size(), distinct.keys()}, random).Gather(ids);
   }
 
  private:
+  // Few distinct arguments may each stand for many rows of a table, in batch after batch.
+  Column RunOrRecall(const Batch& arguments, RandomKey random) const {
+    Vector<RowIndex> ids(arguments.size);
+    const Column known = memo_->Find(arguments, ids.data());
+    Vector<RowIndex> missing;
+    for (RowIndex row = 0; row < ids.size(); ++row) {
+      if (ids[row] == kNoRow) missing.push_back(row);
+    }
+    if (missing.empty()) return known.Gather(ids);
+    const Batch fresh = arguments.Gather(missing);
+    Placement computed{Run(fresh, random), std::move(missing)};
+    memo_->Add(fresh, computed.column);
+    return Overwrite(known.GatherOrNull(ids), {&computed, 1});
+  }
   Column Run(const Batch& arguments, RandomKey random) const {
     return kind_ == Kind::kExists || kind_ == Kind::kAny ? Test(arguments, random)
                                                          : Collect(arguments, random);
@@ -102,7 +153,7 @@ class SubqueryEvaluator final : public Evaluator {
   Kind kind_;
   Type type_;
   bool correlated_;
-  bool shares_results_;  // Among rows with the same arguments.
+  std::unique_ptr<Memo> memo_;  // If rows with the same arguments may share a result.
   uint64_t site_;
   Evaluators arguments_;
   std::unique_ptr<const SubqueryRunner> runner_;

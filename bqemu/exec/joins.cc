@@ -82,26 +82,76 @@ class JoinNode final : public Node {
     for (const op::Join::Key& key : join.keys) {
       left_keys_.push_back(execution.Compile(*key.left, left_layout));
       right_keys_.push_back(right_columns.Add(key.right));
+      if (const auto* column = key.left->As<expr::ColumnRef>())
+        left_key_columns_.push_back(left_layout.PositionOf(column->id));
     }
     right_ = std::move(right_columns).Finish(execution);
   }
 
   Stream Open(const Frame& frame) const override {
     CheckStack();
-    const bool keeps_left = join_.kind == Kind::kLeft || join_.kind == Kind::kFull;
-    const bool keeps_right = join_.kind == Kind::kRight || join_.kind == Kind::kFull;
+
     if (std::ranges::any_of(join_.conjuncts, [](const ExprPtr& e) {
           return e->value() != nullptr && !e->value()->is_true();
         })) {
       std::vector<Stream> sides;
-      if (keeps_left) sides.push_back(Padded(left_->Open(frame), false));
-      if (keeps_right) sides.push_back(Padded(right_->Open(frame), true));
+      if (KeepsLeft()) sides.push_back(Padded(left_->Open(frame), false));
+      if (KeepsRight()) sides.push_back(Padded(right_->Open(frame), true));
       return Chain(std::move(sides));
     }
 
-    const auto build = [&] { return Build(frame); };
-    const std::shared_ptr<const BuildSide> side =
-        right_->reads_frame ? build() : built_.Get(scheduler_.run(), build);
+    const auto build = [&] {
+      return Build(scheduler_.CollectWhole(right_->Open(frame), right_->columns));
+    };
+    const auto open_left = [&] { return left_->Open(frame); };
+    if (reads_frame)
+      return Pair(right_->reads_frame ? build() : built_.Get(scheduler_.run(), build), open_left,
+                  frame.random);
+    Batch right = scheduler_.CollectWhole(right_->Open(frame), right_->columns);
+    if (!OutgrowsCache(right)) return Pair(Build(std::move(right)), open_left, frame.random);
+
+    // Both sides are cut by their keys, and then each piece is a small join of its own.
+    const size_t buckets = scheduler_.BucketsFor(2 * right.size);
+    Stream rights =
+        scheduler_.Shuffle(scheduler_.FromBatches({std::move(right)}), right_keys_, buckets);
+    Stream lefts = scheduler_.Shuffle(open_left(), left_key_columns_, buckets);
+    Stream joined{lefts.pieces};
+    joined.run = [this, rights = std::move(rights), lefts = std::move(lefts),
+                  random = frame.random](size_t bucket, Sink sink) {
+      const auto piece_of = [bucket](const Stream& all) {
+        return Stream{{all.pieces[bucket]},
+                      [&all, bucket](size_t, Sink next) { return all.run(bucket, next); }};
+      };
+      const Stream pairs = Pair(
+          Build(scheduler_.CollectWhole(piece_of(rights), right_->columns)),
+          [&] { return piece_of(lefts); }, random.Derive(bucket));
+      for (size_t piece = 0; piece < pairs.pieces.size(); ++piece) {
+        if (!pairs.run(piece, sink)) return false;
+      }
+      return true;
+    };
+    return joined;
+  }
+
+ private:
+  bool KeepsLeft() const { return join_.kind == Kind::kLeft || join_.kind == Kind::kFull; }
+  bool KeepsRight() const { return join_.kind == Kind::kRight || join_.kind == Kind::kFull; }
+
+  // Whether one table over these rows would miss the cache at each probe, and take long to build.
+  bool OutgrowsCache(const Batch& right) const {
+    if (right.size <= 12 * scheduler_.piece_rows() || right_keys_.empty() ||
+        left_key_columns_.size() < right_keys_.size())
+      return false;
+    const Column& key = right.columns[right_keys_[0]];
+    if (right_keys_.size() > 1 || !HasInt64Cells(key.type())) return true;
+    const auto bounds = Int64Bounds(key);
+    return bounds && Int128{bounds->second} - bounds->first > 4 * Int128{right.size};
+  }
+
+  Stream Pair(const std::shared_ptr<const BuildSide>& side, absl::FunctionRef<Stream()> open_left,
+              RandomKey random) const {
+    const bool keeps_left = KeepsLeft();
+    const bool keeps_right = KeepsRight();
     if (side->rows.size == 0 && !keeps_left) return {};
     Vector<uint8_t> matched(keeps_right ? side->rows.size : 0, 0);
     const PairingRules rules{conjuncts_, keeps_left, join_.kind == Kind::kSemi, false,
@@ -109,7 +159,7 @@ class JoinNode final : public Node {
     const size_t fan_out = std::max<size_t>(
         side->rows.size / (side->table ? std::max<size_t>(side->table->size(), 1) : 1), 1);
     Stream pairs = PairRows(
-        scheduler_, left_->Open(frame), frame.random,
+        scheduler_, open_left(), random,
         [this, side](Batch left, EvalContext& context) {
           return Probe(*side, std::move(left), context);
         },
@@ -125,7 +175,6 @@ class JoinNode final : public Node {
     return Chain(std::move(both));
   }
 
- private:
   // One side's rows, with NULLs for the other's columns.
   Stream Padded(Stream side, bool is_right) const {
     const size_t left_width = left_->columns.size();
@@ -147,9 +196,9 @@ class JoinNode final : public Node {
         });
   }
 
-  std::shared_ptr<const BuildSide> Build(const Frame& frame) const {
+  std::shared_ptr<const BuildSide> Build(Batch rows) const {
     auto side = std::make_shared<BuildSide>();
-    side->rows = scheduler_.CollectWhole(right_->Open(frame), right_->columns);
+    side->rows = std::move(rows);
     const size_t size = side->rows.size;
     const std::vector<Column> keys = ColumnsAt(side->rows, right_keys_);
     side->rows.columns.resize(right_width_);
@@ -160,6 +209,7 @@ class JoinNode final : public Node {
         side->table.emplace(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 18)));
     Vector<RowIndex> ids(size);
     table.Insert(keys, size, ids.data());
+    table.ScreenLookups();
     bool one_row_each = table.size() == size && std::ranges::is_sorted(ids);
     for (size_t k = 0; k < keys.size(); ++k) {
       const Buffer unmatchable = join_.keys[k].nulls_match ? Buffer() : NeverEqualRows(keys[k]);
@@ -197,6 +247,7 @@ class JoinNode final : public Node {
   NodePtr right_;
   size_t right_width_;  // Without the computed keys.
   std::vector<EvaluatorPtr> left_keys_;
+  std::vector<size_t> left_key_columns_;  // Of those keys that are plain columns.
   std::vector<size_t> right_keys_;
   std::vector<EvaluatorPtr> conjuncts_;
   Lazy<std::shared_ptr<const BuildSide>> built_;

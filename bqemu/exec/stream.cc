@@ -167,14 +167,18 @@ Stream Scheduler::Colocate(Stream stream, std::span<const size_t> keys) const {
   if (IsGroupedBy(stream, keys)) return Coarsen(std::move(stream), piece_rows(), true);
   if (keys.empty() || stream.EstimateRows() <= 2 * piece_rows())
     return Coarsen(std::move(stream), SIZE_MAX, false);
-  return Shuffle(std::move(stream), keys);
+  const size_t buckets = BucketsFor(stream.EstimateRows());
+  return Shuffle(std::move(stream), keys, buckets);
+}
+
+size_t Scheduler::BucketsFor(size_t rows) const {
+  constexpr size_t kMostBuckets = 256;
+  return std::clamp<size_t>(std::bit_ceil(rows / piece_rows()), 4, kMostBuckets);
 }
 
 // Sorts each piece's rows by the hash of their keys. A new piece is one range of hashes of all.
-Stream Scheduler::Shuffle(Stream stream, std::span<const size_t> keys) const {
-  constexpr size_t kMostBuckets = 256;
+Stream Scheduler::Shuffle(Stream stream, std::span<const size_t> keys, size_t buckets) const {
   const size_t rows = stream.EstimateRows();
-  const size_t buckets = std::clamp<size_t>(std::bit_ceil(rows / piece_rows()), 4, kMostBuckets);
   stream = Coarsen(std::move(stream), piece_rows(), false);
 
   struct Sorted {

@@ -78,9 +78,11 @@ class Scheduler {
   // Recuts so that rows that agree in `keys` are in one piece, in the order that they had.
   Stream Colocate(Stream stream, std::span<const size_t> keys) const;
 
- private:
-  Stream Shuffle(Stream stream, std::span<const size_t> keys) const;
+  // The same by hashing. Equal keys of two streams come to the same piece if `buckets` is the same.
+  Stream Shuffle(Stream stream, std::span<const size_t> keys, size_t buckets) const;
+  size_t BucketsFor(size_t rows) const;
 
+ private:
   const RunContext& run_;
   Granularity granularity_;
 };

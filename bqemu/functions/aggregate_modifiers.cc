@@ -1,6 +1,7 @@
 #include "bqemu/functions/aggregate_modifiers.h"
 
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -203,7 +204,13 @@ class Sorted final : public RowCollector {
     SortEachRun(keys, order_, starts, sorted);
 
     Vector<RowIndex> passed;
+    const auto is_nan = [&](size_t at) { return std::isnan(keys[0].Get<double>(sorted[at])); };
     for (const ArrayCell group : groups) {
+      // With a NaN among the keys the extreme is NaN, which nothing equals.
+      if (ties_only_ && group.length > 0 && keys[0].type().is(TypeKind::kFloat64) &&
+          (is_nan(group.offset) || is_nan(group.offset + group.length - 1))) {
+        continue;
+      }
       for (size_t i = 0; i < std::min<size_t>(group.length, limit_); ++i) {
         const RowIndex row = sorted[group.offset + i];
         if (ties_only_ && CompareRows(keys[0], row, keys[0], sorted[group.offset]) != 0) break;

@@ -6,7 +6,10 @@
 #include "bqemu/column/sort.h"
 #include "bqemu/functions/registry.h"
 #include "bqemu/functions/results.h"
+#include "bqemu/functions/row_pattern.h"
+#include "bqemu/functions/table_functions.h"
 #include "bqemu/functions/window_rows.h"
+#include "bqemu/types/interpolation.h"
 #include "bqemu/types/numeric.h"
 
 // Numbering and navigation functions.
@@ -167,19 +170,6 @@ std::pair<size_t, T> ScalePercentile(Call& call, size_t count) {
 }
 
 template <typename T>
-T Interpolate(T low, T high, T fraction) {
-  if constexpr (std::is_same_v<T, double>) {
-    return low == high ? low : low * (1 - fraction) + high * fraction;
-  } else {
-    if (const std::optional<T> span = Subtract(high, low))
-      return Add(low, Multiply(*span, fraction).value()).value();
-    return Add(Subtract(low, Multiply(low, fraction).value()).value(),
-               Multiply(high, fraction).value())
-        .value();
-  }
-}
-
-template <typename T>
 Column PercentileCont(Call& call, const WindowRows& rows) {
   const Column& values = call.argument(0);
   ResultWriter<T> out(call);
@@ -261,6 +251,8 @@ void RegisterWindowFunctions(FunctionRegistry& registry) {
   AddPercentiles<double>(registry);
   AddPercentiles<Numeric>(registry);
   AddPercentiles<BigNumeric>(registry);
+  RegisterRowPatterns(registry);
+  RegisterTableFunctionParts(registry);
 }
 
 }  // namespace bqemu

@@ -96,10 +96,8 @@ void Job::Tick() {
 
 StatementContext Job::ContextFor(Workspace& workspace, Statistics& statistics) {
   const CallFrame& current = frames_.back();
-  return {workspace,      session_.defaults,
-          run_,           options_.settings,
-          this,           current.parameters,
-          current.script, loops > 0 && !current.is_dynamic ? &cache_ : nullptr,
+  return {workspace, session_.defaults,  run_,           options_.settings,
+          this,      current.parameters, current.script, KeepsPlans() ? &cache_ : nullptr,
           statistics};
 }
 
@@ -114,16 +112,16 @@ void Job::Count(const Statistics& statistics) {
 
 Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
                      Statistics* statistics) {
+  // Such an expression has no need to know the time, or what other sessions have done.
+  if (const auto* known =
+          KeepsPlans() ? cache_.Find<PreparedExpr>(key, session_.workspace()) : nullptr;
+      known != nullptr && known->is_plain()) {
+    return known->EvaluatePlain(run_);
+  }
   Tick();
   Statistics own;
   const StatementContext context =
       ContextFor(session_.workspace(), statistics != nullptr ? *statistics : own);
-  // An expression over variables alone has no need to know what other sessions have done.
-  if (const auto* known =
-          context.cache != nullptr ? cache_.Find<PreparedExpr>(key, context.workspace) : nullptr;
-      known != nullptr && !known->reads_tables()) {
-    return known->Evaluate(context);
-  }
   session_.Refresh(context.now());
   const auto prepared = context.Prepare<PreparedExpr>(
       key, [&] { return PreparedExpr(analyze(context.analysis()), context); });

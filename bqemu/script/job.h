@@ -86,6 +86,7 @@ class Job final : private VariableScope, private VariableValues {
   std::vector<std::string> Names() const override;
   Column Read(VariableSlot slot) const override;
 
+  bool KeepsPlans() const { return loops > 0 && !frames_.back().is_dynamic; }
   void Tick();
   StatementContext ContextFor(Workspace& workspace, Statistics& statistics);
   void Count(const Statistics& statistics);

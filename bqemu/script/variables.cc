@@ -51,7 +51,7 @@ void VariableStack::Assign(size_t index, Column value) {
     total_bytes_ += bytes - std::exchange(variable.bytes, bytes);
     value = stored->values;
   }
-  variable.value = std::move(value).Decoded();
+  variable.value = value.is_dictionary() ? value.Decoded() : std::move(value);
 }
 
 void VariableStack::Truncate(size_t count) {

@@ -193,7 +193,8 @@ class TableAlterer {
       Partition partition = *data_.partition(i);
       for (ChunkPtr& chunk : partition.chunks) {
         if (chunk->Find(slot) == nullptr) continue;
-        const Column values = CastColumn(chunk->Find(slot)->values, type, context_.run.environment);
+        const Column values =
+            CastColumn(chunk->Find(slot)->values.Decoded(), type, context_.run.environment);
         auto copy = std::make_shared<Chunk>(*chunk);
         copy->Set(slot, StoredColumn::Make(type, {&values, 1}));
         chunk = std::move(copy);

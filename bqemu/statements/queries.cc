@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <utility>
 
 #include <absl/container/flat_hash_set.h>
 
+#include "bqemu/base/limits.h"
 #include "bqemu/base/text.h"
 #include "bqemu/statements/plan_run.h"
 #include "bqemu/statements/statements.h"
@@ -33,6 +35,15 @@ std::vector<ColumnSchema> ResultColumns(const std::vector<Field>& schema) {
     columns.push_back(ColumnSchema::Of(std::move(name), WithNamedFields(field.type)));
   }
   return columns;
+}
+
+bool IsPlain(const Expr& e) {
+  CheckStack();
+  const auto* call = e.As<expr::Call>();
+  return !e.has_subquery && !e.is_volatile &&
+         (call == nullptr || !call->function->has(Function::kReadsClock)) &&
+         std::ranges::all_of(e.arguments,
+                             [](const ExprPtr& argument) { return IsPlain(*argument); });
 }
 
 }  // namespace
@@ -68,7 +79,7 @@ RowSet RunQueryForScript(const ast::Query& query, const StatementContext& contex
 }
 
 PreparedExpr::PreparedExpr(AnalyzedExpr analyzed, const StatementContext& context)
-    : plan_(std::move(analyzed.plan)) {
+    : plan_(std::move(analyzed.plan)), is_plain_(IsPlain(*analyzed.expr)) {
   plan_.outputs = {plan_.NewColumn(analyzed.expr->type)};
   if (!analyzed.expr->has_subquery) {
     evaluator_ = ExprCompiler(true).Compile(*analyzed.expr, Layout());
@@ -78,8 +89,12 @@ PreparedExpr::PreparedExpr(AnalyzedExpr analyzed, const StatementContext& contex
   Optimize(plan_, context);
 }
 
+Column PreparedExpr::EvaluatePlain(const RunContext& run) const {
+  return EvaluateOnce(*evaluator_, run);
+}
+
 Column PreparedExpr::Evaluate(const StatementContext& context) const {
-  if (evaluator_ != nullptr) return EvaluateOnce(*evaluator_, context.run);
+  if (evaluator_ != nullptr) return EvaluatePlain(context.run);
   PlanRun run(plan_, context);
   return RunPiece(run.Open(), 0)[0].columns[0];
 }

@@ -134,16 +134,25 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Col
   }
   if (removed == chunk.size) return {nullptr, counts};
 
-  for (uint8_t& fate : fates) fate = fate != kRemoved ? 1 : 0;
-  const Vector<RowIndex> kept =
-      removed > 0 ? TrueRows(Column::Of(TypeKind::kBool, fates)) : Vector<RowIndex>();
-  auto next = std::make_shared<Chunk>(removed > 0 ? Chunk{kept.size()} : chunk);
+  auto next = std::make_shared<Chunk>(chunk);
   for (size_t c = 0; c < layout.slots.size(); ++c) {
-    if (removed == 0 && updates[c].empty()) continue;
-    Column column = chunk.Read(layout.slots[c], layout.types[c]);
-    if (!updates[c].empty()) column = Overwrite(column, updates[c]);
-    if (removed > 0) column = column.WithIndices(kept.buffer(), kept.size());
-    next->Set(layout.slots[c], StoredColumn::Make(layout.types[c], {&column, 1}));
+    if (updates[c].empty()) continue;
+    const Column column = Overwrite(chunk.Read(layout.slots[c], layout.types[c]), updates[c]);
+    next->Set(layout.slots[c], StoredColumn::Adopt(layout.types[c], column));
+  }
+  if (removed == 0) return {std::move(next), counts};
+
+  Vector<RowIndex> kept(chunk.size - removed + 1);
+  Vector<RowIndex> gone(removed + 1);
+  for (RowIndex row = 0, so_far = 0; row < chunk.size; ++row) {
+    kept[row - so_far] = gone[so_far] = row;
+    so_far += fates[row] == kRemoved ? 1 : 0;
+  }
+  kept.resize(next->size -= removed);
+  gone.resize(removed);
+  for (size_t slot = 0; slot < next->columns.size(); ++slot) {
+    std::shared_ptr<const StoredColumn>& column = next->columns[slot];
+    if (column != nullptr) column = column->Keep(kept, gone);
   }
   return {std::move(next), counts};
 }

@@ -24,12 +24,17 @@ class PreparedExpr {
   const Type& type() const { return plan_.outputs[0].type; }
   bool reads_tables() const { return evaluator_ == nullptr; }
 
+  // Whether it depends on nothing but variables: no table, clock or random number.
+  bool is_plain() const { return is_plain_; }
+
   // One row.
   Column Evaluate(const StatementContext& context) const;
+  Column EvaluatePlain(const RunContext& run) const;
 
  private:
   Plan plan_;
   EvaluatorPtr evaluator_;  // If it has no subquery, and so needs no executor.
+  bool is_plain_;
 };
 
 // dml.cc

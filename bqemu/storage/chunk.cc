@@ -30,20 +30,9 @@ void MeasureLeaves(const Column& column, int64_t copies, absl::InlinedVector<int
   bytes.push_back(total * copies);
 }
 
-}  // namespace
-
-size_t CountLeaves(const Type& type) {
-  if (type.is_array()) return CountLeaves(type.element());
-  if (!type.is_struct()) return 1;
-  size_t leaves = 0;
-  for (const Field& field : type.fields()) leaves += CountLeaves(field.type);
-  return leaves;
-}
-
-std::shared_ptr<const StoredColumn> StoredColumn::Make(const Type& type,
-                                                       std::span<const Column> parts) {
+std::shared_ptr<const StoredColumn> Describe(const Type& type, Column column) {
   auto stored = std::make_shared<StoredColumn>();
-  Column& values = stored->values = Concatenate(type, parts, TextPolicy::kCopy);
+  Column& values = stored->values = std::move(column);
   if (values.is_flat() && values.nulls() != nullptr && !values.HasNull() && !type.is_array() &&
       !type.is_struct()) {
     values = Column::Flat(type, values.size(), values.cell_buffer(), {}, values.text());
@@ -56,6 +45,41 @@ std::shared_ptr<const StoredColumn> StoredColumn::Make(const Type& type,
     }
   }
   MeasureLeaves(values, 1, stored->leaf_bytes);
+  return stored;
+}
+
+}  // namespace
+
+size_t CountLeaves(const Type& type) {
+  if (type.is_array()) return CountLeaves(type.element());
+  if (!type.is_struct()) return 1;
+  size_t leaves = 0;
+  for (const Field& field : type.fields()) leaves += CountLeaves(field.type);
+  return leaves;
+}
+
+std::shared_ptr<const StoredColumn> StoredColumn::Make(const Type& type,
+                                                       std::span<const Column> parts) {
+  return Describe(type, Concatenate(type, parts, TextPolicy::kCopy));
+}
+
+std::shared_ptr<const StoredColumn> StoredColumn::Adopt(const Type& type, const Column& values) {
+  const bool is_whole = values.text() == nullptr && !type.is_array() && !type.is_struct();
+  return is_whole ? Describe(type, values.WithType(type)) : Make(type, {&values, 1});
+}
+
+std::shared_ptr<const StoredColumn> StoredColumn::Keep(const Vector<RowIndex>& kept,
+                                                       Rows removed) const {
+  if (values.is_dictionary() || removed.size() > kept.size() / 3) {
+    const Column rest = values.Gather(kept);
+    return Make(values.type(), {&rest, 1});
+  }
+  auto stored = std::make_shared<StoredColumn>(*this);
+  stored->values = values.WithIndices(kept.buffer(), kept.size());
+  const Column gone = values.Gather(removed);
+  const auto measured = Make(values.type(), {&gone, 1});
+  for (size_t leaf = 0; leaf < leaf_bytes.size(); ++leaf)
+    stored->leaf_bytes[leaf] -= measured->leaf_bytes[leaf];
   return stored;
 }
 

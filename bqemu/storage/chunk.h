@@ -23,9 +23,15 @@ size_t CountLeaves(const Type& type);
 struct StoredColumn {
   Column values;
   absl::InlinedVector<int64_t, 1> leaf_bytes;         // Logical size, as BigQuery bills it.
-  std::optional<std::pair<int64_t, int64_t>> bounds;  // For int64_t cells that are not all NULL.
+  std::optional<std::pair<int64_t, int64_t>> bounds;  // No int64_t cell but NULL lies outside.
 
   static std::shared_ptr<const StoredColumn> Make(const Type& type, std::span<const Column> parts);
+
+  // The same for a column that has cells of its own already, which need no second copy.
+  static std::shared_ptr<const StoredColumn> Adopt(const Type& type, const Column& values);
+
+  // Only the rows `kept`, which are all but those `removed`. A few are just skipped from now on.
+  std::shared_ptr<const StoredColumn> Keep(const Vector<RowIndex>& kept, Rows removed) const;
 };
 
 // The slot and type of each column in a batch that is read from or written to a table.

@@ -65,13 +65,38 @@ struct Sample {
   const Expr* percent;
 };
 
+struct RowPattern {
+  enum class Kind : uint8_t { kSymbol, kStart, kEnd, kSequence, kChoice, kRepeat };
+  Kind kind = Kind::kSequence;
+  Position position;
+  Identifier symbol;
+  std::vector<RowPattern> parts;
+
+  // Of kRepeat. A count that is written takes the place of `least` or `most`.
+  size_t least = 0;
+  std::optional<size_t> most;
+  const Expr* written_least = nullptr;
+  const Expr* written_most = nullptr;
+  bool reluctant = false;
+};
+
+struct MatchRecognize {
+  const TableExpr* input = nullptr;
+  const WindowSpec* window = nullptr;
+  std::vector<NamedExpr> measures;
+  bool overlaps = false;
+  const RowPattern* pattern = nullptr;
+  std::vector<NamedExpr> definitions;
+  const Expr* use_longest_match = nullptr;
+};
+
 // What flows into a pipe operator.
 struct PipeInput {};
 
 struct TableExpr {
   Position position;
   std::variant<TableName, TableSubquery, Unnest, TableFunction, Join, Pivot, Unpivot, Sample,
-               PipeInput>
+               MatchRecognize, PipeInput>
       node;
   Identifier alias;
   Identifier offset_alias;  // Set by WITH OFFSET.
@@ -182,7 +207,7 @@ struct PipeAlias {
 
 struct PipeDistinct {};
 
-// A TableExpr here is JOIN, CALL, PIVOT, UNPIVOT or TABLESAMPLE over a PipeInput.
+// A TableExpr here is JOIN, CALL, PIVOT or the like, over a PipeInput.
 struct PipeOperator {
   Position position;
   std::variant<PipeSelect, PipeWhere, PipeSet, PipeDrop, PipeRename, PipeAlias, PipeDistinct,

@@ -64,6 +64,9 @@ ast::TableName ParseTableName(Parser& p);
 const ast::TableExpr* TryParseJoin(Parser& p, const ast::TableExpr* left);
 const ast::TableExpr* TryParseTableOperator(Parser& p, const ast::TableExpr* input);
 
+// match_recognize.cc
+ast::MatchRecognize ParseMatchRecognize(Parser& p, const ast::TableExpr* input);
+
 // pipes.cc
 ast::PipeOperator ParsePipeOperator(Parser& p);
 

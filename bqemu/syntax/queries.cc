@@ -146,6 +146,9 @@ const ast::Query* ParseQuery(Parser& p) {
   if (p.At("WITH")) query.with = ParseWithClause(p);
   if (p.Take("FROM")) {
     query.body = ParseFromClause(p);
+  } else if (p.At("(") && p.At("AS", p.PastParentheses(0)) &&
+             p.At("|>", p.PastParentheses(0) + 2)) {
+    query.body = ParseTablePrimary(p);
   } else {
     ParseStandardBody(p, query);
   }

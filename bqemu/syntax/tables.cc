@@ -159,7 +159,7 @@ const TableExpr* TryParseTableOperator(Parser& p, const TableExpr* input) {
   } else if (p.Take("UNPIVOT")) {
     table.node = ParseUnpivot(p, input);
   } else {
-    NotImplemented("MATCH_RECOGNIZE", table.position);
+    table.node = ParseMatchRecognize(p, input);
   }
   table.alias = ParseTableAlias(p);
   return p.Make(std::move(table));

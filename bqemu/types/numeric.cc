@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "bqemu/base/text.h"
+#include "bqemu/types/interpolation.h"
 #include "bqemu/types/wide_integer.h"
 
 namespace bqemu {
@@ -248,6 +249,16 @@ std::optional<BigNumeric> Subtract(const BigNumeric& a, const BigNumeric& b) {
 
 std::optional<BigNumeric> Multiply(const BigNumeric& a, const BigNumeric& b) {
   return BigNumericFromScaled(DivideRounding<WideInteger>(Widen(a) * Widen(b), kBigNumericOne));
+}
+
+Numeric Interpolate(Numeric low, Numeric high, Numeric fraction) {
+  return *ToNumeric(Interpolate(ToBigNumeric(low), ToBigNumeric(high), ToBigNumeric(fraction)));
+}
+
+BigNumeric Interpolate(const BigNumeric& low, const BigNumeric& high, const BigNumeric& fraction) {
+  const WideInteger scaled =
+      Widen(low) * kBigNumericOne + (Widen(high) - Widen(low)) * Widen(fraction);
+  return *BigNumericFromScaled(DivideRounding<WideInteger>(scaled, kBigNumericOne));
 }
 
 std::optional<BigNumeric> Divide(const BigNumeric& a, const BigNumeric& b) {

@@ -18,17 +18,21 @@ std::optional<Date> TakeDate(TextCursor& cursor) {
   return day ? MakeDate(*year, *month, *day) : std::nullopt;
 }
 
-std::optional<Time> TakeTime(TextCursor& cursor) {
+// Only a TIMESTAMP keeps the fraction of a leap second.
+std::optional<Time> TakeTime(TextCursor& cursor, bool keeps_leap_fraction = false) {
   const std::optional<int64_t> hour = cursor.TakeNumber(1, 2);
   if (!hour || !cursor.Take(':')) return std::nullopt;
   const std::optional<int64_t> minute = cursor.TakeNumber(1, 2);
   if (!minute || !cursor.Take(':')) return std::nullopt;
   const std::optional<int64_t> second = cursor.TakeNumber(1, 2);
   const std::optional<int64_t> micros = cursor.TakeFraction();
-  return second && micros ? MakeTime(*hour, *minute, *second, *micros) : std::nullopt;
+  std::optional<Time> time =
+      second && micros ? MakeTime(*hour, *minute, *second, *micros) : std::nullopt;
+  if (time && *second == 60 && keeps_leap_fraction) time->micros += *micros;
+  return time;
 }
 
-std::optional<Datetime> TakeDatetime(TextCursor& cursor) {
+std::optional<Datetime> TakeDatetime(TextCursor& cursor, bool keeps_leap_fraction = false) {
   const std::optional<Date> date = TakeDate(cursor);
   if (!date) return std::nullopt;
   const std::string_view rest = cursor.rest();
@@ -36,7 +40,7 @@ std::optional<Datetime> TakeDatetime(TextCursor& cursor) {
     return Combine(*date);
   }
   cursor.Skip(1);
-  const std::optional<Time> time = TakeTime(cursor);
+  const std::optional<Time> time = TakeTime(cursor, keeps_leap_fraction);
   if (!time) return std::nullopt;
   return Combine(*date, *time);
 }
@@ -89,7 +93,7 @@ std::optional<Datetime> ParseDatetime(std::string_view text) {
 
 std::optional<Timestamp> ParseTimestamp(std::string_view text, const TimeZone& zone) {
   TextCursor cursor(text);
-  const std::optional<Datetime> civil = TakeDatetime(cursor);
+  const std::optional<Datetime> civil = TakeDatetime(cursor, true);
   if (!civil) return std::nullopt;
   std::optional<TimeZone> written = zone;
   if (EqualsIgnoreCase(cursor.rest(), "Z")) {
