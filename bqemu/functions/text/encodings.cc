@@ -1,7 +1,7 @@
 #include <array>
 
 #include <absl/strings/escaping.h>
-#include <unicode/utf8.h>
+#include <unicode/unistr.h>
 
 #include "bqemu/base/literal_text.h"
 #include "bqemu/functions/lift.h"
@@ -108,13 +108,8 @@ RowResult<Bytes> EncodeUtf8(Call& /*call*/, String text) { return Bytes(text); }
 
 String DecodeUtf8Safely(Call& call, Bytes bytes) {
   if (IsValidUtf8(bytes)) return String(bytes);
-  std::string& out = call.scratch();
-  for (size_t offset = 0; offset < bytes.size();) {
-    UChar32 code = 0;
-    U8_NEXT_OR_FFFD(bytes.data(), offset, bytes.size(), code);
-    AppendUnit<String>(out, code);
-  }
-  return String(out);
+  return String(icu::UnicodeString::fromUTF8(icu::StringPiece(bytes.data(), bytes.size()))
+                    .toUTF8String(call.scratch()));
 }
 
 // The FORMAT of a CAST.

@@ -57,7 +57,10 @@ size_t TakeNumber(std::string_view& text) {
 }
 
 void TakeFlags(std::string_view& text, Specifier& specifier) {
-  const auto take = [&](char c, bool& flag) { return Take(text, c) && (flag = true); };
+  const auto take = [&](char c, bool& flag) {
+    flag |= text.starts_with(c);
+    return Take(text, c);
+  };
   while (take('-', specifier.left_justified) || take('+', specifier.plus) ||
          take(' ', specifier.space) || take('#', specifier.alternate) ||
          take('0', specifier.zeros) || take('\'', specifier.grouped)) {

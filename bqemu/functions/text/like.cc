@@ -34,9 +34,10 @@ struct LikePattern {
         ++part.gaps.back().units;
         ++part.units;
         pattern.has_gaps = true;
-      } else if (text[i] == '\\' && ++i == text.size()) {
-        return absl::InvalidArgumentError("LIKE pattern ends with a backslash");
       } else {
+        if (text[i] == '\\') ++i;
+        if (i == text.size())
+          return absl::InvalidArgumentError("LIKE pattern ends with a backslash");
         (part.gaps.empty() ? part.literal : part.gaps.back().then) += text[i];
         if (!kIsString<Text> || !IsUtf8Continuation(text[i])) ++part.units;
       }
@@ -59,7 +60,7 @@ bool MatchesLiterals(std::string_view text, const std::vector<Part>& parts) {
   if (parts.back().units > 0) {
     const Occurrence suffix = Search(text, parts.back().literal).Suffix();
     if (!suffix) return false;
-    text = {text.data(), suffix.begin};
+    text = text.substr(0, suffix.begin);
   }
   for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
     const Occurrence found = Search(text, part->literal).Next(0);

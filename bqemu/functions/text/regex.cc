@@ -50,8 +50,8 @@ absl::StatusOr<Regex> Regex::Compile(std::string_view pattern, bool is_utf8) {
 
 bool RegexScanner::FindWithAutomaton(size_t offset) {
   std::array<re2::StringPiece, Captures().size() / 2> groups;
-  if (!regex_.automata_->ForThisThread().Match({text_.data(), text_.size()}, offset, text_.size(),
-                                               RE2::UNANCHORED, groups.data(), captured_)) {
+  if (!regex_.automata_->ForThisThread().Match(text_, offset, text_.size(), RE2::UNANCHORED,
+                                               groups.data(), captured_)) {
     return false;
   }
   for (size_t i = 0; i < captured_; ++i) {

@@ -99,7 +99,8 @@ RowResult<int64_t> Instr(Call& call, Text text, Prepared<Extractor, Text> regex,
   if (regex->is_empty() || text.empty()) return 0;
   const auto found = FindOccurrence<Text>(regex.value, text, position, occurrence);
   if (!found) return 0;
-  return CountUnits<Text>({text.data(), found->data() + at_end * found->size()}) + 1;
+  const size_t offset = found->begin() - text.begin() + at_end * found->size();
+  return CountUnits<Text>(text.substr(0, offset)) + 1;
 }
 
 struct Replacement {
@@ -111,7 +112,9 @@ struct Replacement {
   static absl::StatusOr<Replacement> Prepare(std::string_view text) {
     Replacement parsed;
     for (size_t i = 0; i < text.size(); ++i) {
-      if (text[i] != '\\' || (++i < text.size() && text[i] == '\\')) {
+      const bool escaped = text[i] == '\\';
+      if (escaped) ++i;
+      if (!escaped || (i < text.size() && text[i] == '\\')) {
         (parsed.references.empty() ? parsed.start : parsed.references.back().then) += text[i];
       } else if (i < text.size() && IsDigit(text[i])) {
         const size_t group = text[i] - '0';

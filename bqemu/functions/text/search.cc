@@ -19,7 +19,7 @@ bool EndsWith(Text text, Text suffix) {
 
 template <typename Text>
 int64_t PositionOf(Text text, Occurrence found) {
-  return found ? CountUnits<Text>({text.data(), found.begin}) + 1 : 0;
+  return found ? CountUnits<Text>(text.substr(0, found.begin)) + 1 : 0;
 }
 
 template <typename Text, typename Search = ExactSearch>
@@ -78,7 +78,7 @@ ArrayWriter<Text> Split(Call& call, Text text, Text delimiter) {
     return out;
   }
   for (Occurrence found; done < text.size() && (found = search.Next(done)); done = found.end)
-    out.Add(Text({text.data() + done, found.begin - done}));
+    out.Add(Text(text.substr(done, found.begin - done)));
   out.Add(Text(text.substr(done)));
   return out;
 }

@@ -49,7 +49,7 @@ template <typename Text, typename Predicate>
 Slice<Text> TrimUnits(std::string_view text, Side side, Predicate is_trimmed) {
   while ((side & kLeft) != 0 && !text.empty()) {
     const size_t size = UnitSize<Text>(text.front());
-    if (!is_trimmed(std::string_view(text.data(), size))) break;
+    if (!is_trimmed(text.substr(0, size))) break;
     text.remove_prefix(size);
   }
   while ((side & kRight) != 0 && !text.empty()) {

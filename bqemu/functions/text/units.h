@@ -62,10 +62,10 @@ size_t UnitSize(char lead) {
 template <typename Text>
 std::string_view FirstUnits(std::string_view text, uint64_t count) {
   if (count >= text.size()) return text;
-  if (HasByteUnits<Text>({text.data(), count})) return {text.data(), count};
+  if (HasByteUnits<Text>(text.substr(0, count))) return text.substr(0, count);
   size_t end = 0;
   for (; count > 0 && end < text.size(); --count) end += UnitSize<Text>(text[end]);
-  return {text.data(), end};
+  return text.substr(0, end);
 }
 
 template <typename Text>
