@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <type_traits>
 
 #include "bqemu/functions/lift.h"
@@ -27,9 +26,9 @@ template <typename T>
 }
 
 template <typename T, int kSign>
-RowResult<T> AddParts(Call& call, T x, int64_t count, DatePart part) {
-  if (const std::optional<T> result = Shift(x, kSign * std::max(count, -kTooFar), part))
-    return *result;
+[[gnu::always_inline]] inline RowResult<T> AddParts(Call& call, T x, int64_t count, DatePart part) {
+  if (const T result = Shift(x, kSign * std::max(count, -kTooFar), part); IsValid(result))
+    return result;
   return FailToShift(call, x, kSign, count, part);
 }
 
@@ -49,7 +48,7 @@ RowResult<Date> AddToDays(Call& call, int64_t days, Date x) { return AddDays<1>(
 
 template <typename T, int kSign>
 RowResult<T> AddInterval(Call& call, T x, Interval interval) {
-  std::optional<T> result = x;
+  T result = x;
   if (interval.months != 0) {
     if (std::is_same_v<T, Timestamp>) {
       return call.Fail(
@@ -59,8 +58,8 @@ RowResult<T> AddInterval(Call& call, T x, Interval interval) {
     result = Shift(x, int64_t{kSign} * interval.months, kMonth);
   }
   const int64_t micros = interval.days * kMicrosPerDay + interval.micros;
-  if (result) result = Shift(*result, kSign * micros, kMicrosecond);
-  if (result) return *result;
+  if (IsValid(result)) result = Shift(result, kSign * micros, kMicrosecond);
+  if (IsValid(result)) return result;
   return call.Fail("%s overflow: %s %s INTERVAL '%s'", TypeName<T>(), ToText(x),
                    kSign > 0 ? "+" : "-", ToText(interval));
 }

@@ -7,11 +7,10 @@
 #include <span>
 #include <type_traits>
 
-#include "bqemu/base/vectorized.h"
 #include "bqemu/functions/lift.h"
 #include "bqemu/types/calendar.h"
 
-// Loops without a branch for f(value[, part][, zone]), when the zone is one fixed offset. As in
+// Tight loops for f(value[, part][, zone]), when the zone is one fixed offset. As in
 // dense.h, a batch that they cannot do goes to the careful function.
 
 namespace bqemu {
@@ -40,16 +39,11 @@ template <typename In, auto kStep>
   return doubt == 0;
 }
 
-template <typename In, auto kStep, DatePart kPart>
-BQEMU_VECTORIZED bool LoopOverPart(std::span<int64_t> out, const int64_t* in, int64_t offset) {
-  return LoopOverTimes<In, kStep>(out, in, kPart, offset);
-}
-
 // Each of kCommon gets a loop of its own; other parts share one that asks in every row.
 template <typename In, auto kStep, DatePart... kCommon>
 bool LoopByPart(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
   bool valid = false;
-  if (((part == kCommon && (valid = LoopOverPart<In, kStep, kCommon>(out, in, offset), true)) ||
+  if (((part == kCommon && (valid = LoopOverTimes<In, kStep>(out, in, kCommon, offset), true)) ||
        ...)) {
     return valid;
   }

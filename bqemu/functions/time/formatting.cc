@@ -136,11 +136,12 @@ String CastTimestampToString(Call& call, Timestamp x, Prepared<CastOutput> forma
 }
 
 template <typename T, typename Input>
-RowResult<T> Read(Call& call, const Input& format, String text, const TimeZone& zone = {}) {
+[[gnu::always_inline]] inline RowResult<T> Read(Call& call, const Input& format, String text,
+                                                const TimeZone& zone = {}) {
   if (!format.fields.template Suit<T>(call)) return RowFailure();
-  const RowResult<Timestamp> moment = format.reader.Read(call, text, zone);
-  if (!moment) return RowFailure();
-  const Datetime utc{moment->micros};
+  const Timestamp moment = format.reader.Read(call, text, zone);
+  if (!IsValid(moment)) return RowFailure();
+  const Datetime utc{moment.micros};
   if constexpr (std::is_same_v<T, Date>) {
     return DateOf(utc);
   } else if constexpr (std::is_same_v<T, Time>) {

@@ -16,6 +16,10 @@ namespace {
 
 using enum TimeField;
 
+constexpr Timestamp kInvalidTimestamp{Combine(kInvalidDate).micros};
+
+Timestamp Failed(RowFailure /*failure*/) { return kInvalidTimestamp; }
+
 // The values of a field that is written as a plain number.
 std::optional<std::pair<int64_t, int64_t>> BoundsOf(TimeField field) {
   struct Bounds {
@@ -56,26 +60,55 @@ TimeField SlotOf(TimeField field) {
 bool SkipSpace(TextCursor& cursor, bool takes_unicode) {
   const size_t before = cursor.rest().size();
   while (!cursor.done()) {
-    size_t length = 0;
-    const char32_t c = NextCodePoint(cursor.rest(), length);
-    if (c < 0x80 ? !absl::ascii_isspace(c) : !takes_unicode || u_isUWhiteSpace(c) == 0) break;
+    const char first = cursor.rest()[0];
+    size_t length = absl::ascii_isspace(first) ? 1 : 0;
+    if (length == 0 && (!takes_unicode || absl::ascii_isascii(first) ||
+                        u_isUWhiteSpace(NextCodePoint(cursor.rest(), length)) == 0))
+      break;
     cursor.Skip(length);
   }
   return cursor.rest().size() != before;
 }
 
 // The index of the name, read in any case, in full or by its first three letters.
-std::optional<int64_t> TakeName(TextCursor& cursor, std::span<const std::string_view> names,
-                                bool in_full, bool abbreviated) {
-  const auto take = [&](std::string_view name) {
-    if (!EqualsIgnoreCase(cursor.rest().substr(0, name.size()), name)) return false;
-    cursor.Skip(name.size());
-    return true;
-  };
+[[gnu::always_inline]] inline std::optional<int64_t> TakeName(
+    TextCursor& cursor, std::span<const std::string_view> names, bool in_full, bool abbreviated) {
+  const std::string_view rest = cursor.rest();
+  if (rest.size() < 3) return std::nullopt;
+  const std::array<char, 3> start{AsciiUpper(rest[0]), AsciiLower(rest[1]), AsciiLower(rest[2])};
+  size_t index = names.size();
+  // Without a branch, which the names in a column would seldom let the processor predict.
   for (size_t i = 0; i < names.size(); ++i) {
-    if ((in_full && take(names[i])) || (abbreviated && take(names[i].substr(0, 3)))) return i;
+    const int differences =
+        (names[i][0] ^ start[0]) | (names[i][1] ^ start[1]) | (names[i][2] ^ start[2]);
+    index = differences == 0 ? i : index;
   }
+  if (index == names.size()) return std::nullopt;
+  const std::string_view name = names[index];
+  const bool goes_on = rest.size() > 3 && absl::ascii_isalpha(rest[3]);
+  const size_t length =
+      in_full && goes_on && EqualsIgnoreCase(rest.substr(0, name.size()), name) ? name.size() : 3;
+  if (!abbreviated && length != name.size()) return std::nullopt;
+  cursor.Skip(length);
+  return index;
+}
+
+// 0 before noon, and 1 after.
+std::optional<int64_t> TakeMeridiem(TextCursor& cursor, bool punctuated) {
+  const std::string_view text = cursor.rest().substr(0, punctuated ? 4 : 2);
+  cursor.Skip(text.size());
+  if (EqualsIgnoreCase(text, punctuated ? "A.M." : "AM")) return 0;
+  if (EqualsIgnoreCase(text, punctuated ? "P.M." : "PM")) return 1;
   return std::nullopt;
+}
+
+// Negative if there are too few digits.
+int64_t TakeDigits(TextCursor& cursor, size_t fewest, size_t most) {
+  const std::string_view rest = cursor.rest();
+  if (most != 2 || rest.size() < 2 || !IsDigit(rest[0]) || !IsDigit(rest[1]))
+    return cursor.TakeNumber(fewest, most).value_or(-1);
+  cursor.Skip(2);
+  return (rest[0] - '0') * 10 + rest[1] - '0';
 }
 
 // In microseconds; later digits are dropped.
@@ -108,18 +141,25 @@ std::optional<int64_t> TakeInteger(TextCursor& cursor) {
   return number && negative ? -*number : number;
 }
 
-RowFailure FailToMatch(Call& call, std::string_view text, std::string_view rest,
-                       std::string_view expected) {
-  return call.Fail("Failed to parse input string \"%s\": expected '%s' at byte %d", text, expected,
-                   text.size() - rest.size() + 1);
+Timestamp FailToMatch(Call& call, std::string_view text, std::string_view rest,
+                      std::string_view expected) {
+  return Failed(call.Fail("Failed to parse input string \"%s\": expected '%s' at byte %d", text,
+                          expected, text.size() - rest.size() + 1));
 }
 
-RowFailure FailToMatch(Call& call, std::string_view text, std::string_view rest, char expected) {
+Timestamp FailToMatch(Call& call, std::string_view text, std::string_view rest, char expected) {
   if (rest.empty()) return FailToMatch(call, text, rest, {&expected, 1});
   size_t length = 0;
   NextCodePoint(rest, length);
-  return call.Fail("Mismatch between format character '%c' and string character '%s'", expected,
-                   rest.substr(0, length));
+  return Failed(call.Fail("Mismatch between format character '%c' and string character '%s'",
+                          expected, rest.substr(0, length)));
+}
+
+// Requires a month from 1 to 12 and a day from 1.
+Date DateOrInvalid(int64_t year, int64_t month, int64_t day) {
+  if (year < 0 || year > 10'000) return kInvalidDate;
+  const Date date{FirstOfMonth(static_cast<int>(year), static_cast<int>(month)).days + day - 1};
+  return DayOf(date) == day ? date : kInvalidDate;
 }
 
 int64_t PivotedYear(int64_t ending) { return ending + (ending < 69 ? 2000 : 1900); }
@@ -143,7 +183,8 @@ PatternReader::PatternReader(const Pattern& pattern, Notation notation) : notati
     }
     Step& step = steps_.emplace_back(Step{element});
     if (GroupOf(field) == 0) continue;
-    last_step_[SlotOf(field)] = steps_.size();
+    step.slot = SlotOf(field);
+    last_step_[step.slot] = steps_.size();
 
     const TimeField next = i + 1 < pattern.size() ? pattern[i + 1].field : kLiteral;
     const bool delimited =
@@ -200,12 +241,9 @@ bool PatternReader::TakeElement(TextCursor& cursor, const Step& step, Found& fou
     case kWeekdayName:
       value = TakeName(cursor, kWeekdayNames, in_full, abbreviated);
       break;
-    case kMeridiem: {
-      static constexpr auto kHalves = std::to_array<std::string_view>({"AM", "PM", "A.M.", "P.M."});
-      value =
-          TakeName(cursor, std::span(kHalves).subspan(element.punctuated ? 2 : 0, 2), true, false);
+    case kMeridiem:
+      value = TakeMeridiem(cursor, element.punctuated);
       break;
-    }
     case kPointFraction:
       value = cursor.Take('.')
                   ? TakeFraction(cursor, 1, element.width != 0 ? element.width : SIZE_MAX)
@@ -229,7 +267,7 @@ bool PatternReader::TakeElement(TextCursor& cursor, const Step& step, Found& fou
     default:
       value = TakeInteger(cursor);
   }
-  if (value) found.values[SlotOf(element.field)] = *value;
+  if (value) found.values[step.slot] = *value;
   return value.has_value();
 }
 
@@ -248,43 +286,43 @@ int64_t PatternReader::YearFrom(const Found& found, int64_t current_year) const 
   return current_year - current_year % year_ending_modulus_ + ending;
 }
 
-std::optional<Date> PatternReader::IsoDateFrom(const Found& found) const {
+Date PatternReader::IsoDateFrom(const Found& found) const {
   const ByField<int64_t>& values = found.values;
   const int64_t year = last_step_[kIsoYear] > last_step_[kIsoYearEnding]
                            ? values[kIsoYear]
                            : PivotedYear(values[kIsoYearEnding]);
-  if (!MakeDate(year, 1, 1)) return std::nullopt;
+  if (year > 10'000) return kInvalidDate;
   Date date = StartOfIsoYear(static_cast<int>(year));
   if (last_step_[kIsoDayOfYear] > last_step_[kIsoWeek]) {
     date.days += values[kIsoDayOfYear] - 1;
   } else if (has(kIsoWeek)) {
     date.days += (values[kIsoWeek] - 1) * 7 + (has(kWeekday) ? (values[kWeekday] + 6) % 7 : 0);
   }
-  return IsoYearOf(date) == year ? std::optional(date) : std::nullopt;
+  return IsoYearOf(date) == year ? date : kInvalidDate;
 }
 
-std::optional<Date> PatternReader::DateFrom(const Found& found, YearMonthDay defaults) const {
+Date PatternReader::DateFrom(const Found& found, YearMonthDay defaults) const {
   if (day_rule_ == kIsoYear) return IsoDateFrom(found);
   const ByField<int64_t>& values = found.values;
   const int64_t year = YearFrom(found, defaults.year);
-  if (day_rule_ == kQuarter) return MakeDate(year, values[kQuarter] * 3 - 2, 1);
+  if (day_rule_ == kQuarter) return DateOrInvalid(year, values[kQuarter] * 3 - 2, 1);
   if (day_rule_ == kDay || day_rule_ == kMonth) {
     const bool by_quarter = last_step_[kQuarter] > last_step_[kMonth];
     const int64_t month = by_quarter    ? values[kQuarter] * 3 - 2
                           : has(kMonth) ? values[kMonth]
                                         : defaults.month;
-    return MakeDate(year, month, has(kDay) ? values[kDay] : 1);
+    return DateOrInvalid(year, month, has(kDay) ? values[kDay] : 1);
   }
-  std::optional<Date> date = MakeDate(year, 1, 1);
-  if (!date) return std::nullopt;
+  const Date first = DateOrInvalid(year, 1, 1);
+  if (first == kInvalidDate) return first;
   if (day_rule_ == kDayOfYear) {
-    date->days += values[kDayOfYear] - 1;
-    return YearOf(*date) == year ? date : std::nullopt;
+    const Date date{first.days + values[kDayOfYear] - 1};
+    return YearOf(date) == year ? date : kInvalidDate;
   }
   // Week 0 starts in the year before, and the last week may end in the next.
   const int first_weekday = day_rule_ == kSundayWeek ? kSunday : kMonday;
-  const Date week{StartOfWeek({date->days - 1}, first_weekday).days + values[day_rule_] * 7};
-  if (YearOf(week) > year) return std::nullopt;
+  const Date week{StartOfWeek({first.days - 1}, first_weekday).days + values[day_rule_] * 7};
+  if (YearOf(week) > year) return kInvalidDate;
   return Date{week.days + (has(kWeekday) ? (values[kWeekday] + 7 - first_weekday) % 7 : 0)};
 }
 
@@ -297,21 +335,17 @@ int64_t PatternReader::MicrosFrom(const Found& found) const {
   return seconds * kMicrosPerSecond + (value(kSecond) == 60 ? 0 : value(kFraction));
 }
 
-// NULL if there is no such date.
-RowResult<Timestamp> PatternReader::MomentFrom(Call& call, const Found& found,
-                                               const TimeZone& zone) const {
+Timestamp PatternReader::MomentFrom(Call& call, const Found& found, const TimeZone& zone) const {
   const ByField<int64_t>& values = found.values;
   if (has(kUnixSeconds)) return Timestamp{values[kUnixSeconds] * kMicrosPerSecond};
   YearMonthDay defaults;
   if (notation_ == Notation::kCast && !(has(kYear) && has(kMonth)))
     defaults = Split(DateOf(call.zone().ToCivil(call.environment().now)));
-  const std::optional<Date> date = DateFrom(found, defaults);
-  if (!date) return std::nullopt;
-  const Datetime civil = Combine(*date, {MicrosFrom(found)});
+  const Datetime civil = Combine(DateFrom(found, defaults), {MicrosFrom(found)});
   if (last_step_[kZoneName] > last_step_[kOffset]) {
     if (const std::optional<TimeZone> named = TimeZone::Parse(found.zone_name))
       return named->FromCivil(civil);
-    return call.Fail("Invalid time zone: %s", found.zone_name);
+    return Failed(call.Fail("Invalid time zone: %s", found.zone_name));
   }
   if (has(kOffset)) return Timestamp{civil.micros - values[kOffset] * kMicrosPerMinute};
   if (!has(kOffsetHours) && !has(kOffsetMinutes)) return zone.FromCivil(civil);
@@ -320,8 +354,8 @@ RowResult<Timestamp> PatternReader::MomentFrom(Call& call, const Found& found,
   return Timestamp{civil.micros + (found.is_west ? minutes : -minutes) * kMicrosPerMinute};
 }
 
-RowResult<Timestamp> PatternReader::Read(Call& call, std::string_view text,
-                                         const TimeZone& zone) const {
+[[gnu::flatten]] Timestamp PatternReader::Read(Call& call, std::string_view text,
+                                               const TimeZone& zone) const {
   const bool is_cast = notation_ == Notation::kCast;
   TextCursor cursor(text);
   Found found;
@@ -330,10 +364,10 @@ RowResult<Timestamp> PatternReader::Read(Call& call, std::string_view text,
     const std::string_view rest = cursor.rest();
     if (step.is_plain_number) {
       if (step.element.pad == ' ') cursor.Take(' ');
-      const std::optional<int64_t> number = cursor.TakeNumber(step.fewest_digits, step.most_digits);
-      if (!number || *number < step.least || *number > step.greatest)
+      const int64_t number = TakeDigits(cursor, step.fewest_digits, step.most_digits);
+      if (number < step.least || number > step.greatest)
         return FailToMatch(call, text, rest, step.element.text);
-      found.values[SlotOf(step.element.field)] = *number;
+      found.values[step.slot] = number;
     } else if (!TakeElement(cursor, step, found)) {
       return FailToMatch(call, text, rest, step.element.text);
     }
@@ -342,13 +376,15 @@ RowResult<Timestamp> PatternReader::Read(Call& call, std::string_view text,
   }
   if (!cursor.done()) SkipSpace(cursor, is_cast);
   if (!cursor.done()) {
-    return call.Fail("Failed to parse input string \"%s\": illegal non-space trailing data '%s'",
-                     text, cursor.rest());
+    return Failed(
+        call.Fail("Failed to parse input string \"%s\": illegal non-space trailing data '%s'", text,
+                  cursor.rest()));
   }
 
-  const RowResult<Timestamp> moment = MomentFrom(call, found, zone);
-  if (moment && IsValid(*moment)) return *moment;
-  return call.Fail("Failed to parse input string \"%s\": out-of-range datetime field", text);
+  const Timestamp moment = MomentFrom(call, found, zone);
+  if (IsValid(moment)) return moment;
+  return Failed(
+      call.Fail("Failed to parse input string \"%s\": out-of-range datetime field", text));
 }
 
 }  // namespace bqemu

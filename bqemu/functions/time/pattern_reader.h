@@ -20,8 +20,8 @@ class PatternReader {
 
   PatternReader(const Pattern& pattern, Notation notation);
 
-  // `zone` applies unless the text has its own.
-  RowResult<Timestamp> Read(Call& call, std::string_view text, const TimeZone& zone) const;
+  // `zone` applies unless the text has its own. If the row fails, the result is not IsValid.
+  Timestamp Read(Call& call, std::string_view text, const TimeZone& zone) const;
 
  private:
   // One number for each field.
@@ -33,6 +33,7 @@ class PatternReader {
 
   struct Step {
     PatternElement element;
+    TimeField slot = TimeField::kLiteral;
     bool is_plain_number = false;
     uint8_t fewest_digits = 1;
     uint8_t most_digits = 0;
@@ -47,10 +48,10 @@ class PatternReader {
 
   bool has(TimeField field) const { return last_step_[field] != 0; }
   int64_t YearFrom(const Found& found, int64_t current_year) const;
-  std::optional<Date> IsoDateFrom(const Found& found) const;
-  std::optional<Date> DateFrom(const Found& found, YearMonthDay defaults) const;
+  Date IsoDateFrom(const Found& found) const;
+  Date DateFrom(const Found& found, YearMonthDay defaults) const;
   int64_t MicrosFrom(const Found& found) const;
-  RowResult<Timestamp> MomentFrom(Call& call, const Found& found, const TimeZone& zone) const;
+  Timestamp MomentFrom(Call& call, const Found& found, const TimeZone& zone) const;
 
   Notation notation_;
   std::vector<Step> steps_;

@@ -192,10 +192,11 @@ std::string_view PatternWriter::Write(std::string& buffer, Datetime civil,
                                       int64_t offset_minutes) const {
   const Date date = DayHolding(civil);
   const auto time = static_cast<uint64_t>(civil.micros - Combine(date).micros);
+  const CalendarDay day = CalendarDayOf(date);
   const Moment moment{date,
-                      static_cast<uint32_t>(YearOf(date)),
-                      MonthOf(date),
-                      DayOf(date),
+                      static_cast<uint32_t>(day.year),
+                      day.month,
+                      day.day,
                       static_cast<uint32_t>(time / kMicrosPerSecond),
                       static_cast<uint32_t>(time % kMicrosPerSecond),
                       offset_minutes};

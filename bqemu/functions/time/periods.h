@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 
@@ -32,18 +33,49 @@ template <typename Body>
   }
 }
 
-constexpr std::chrono::year_month_day Gregorian(Date x) {
-  return std::chrono::sys_days(std::chrono::days(x.days));
-}
-constexpr int YearOf(Date x) { return static_cast<int>(Gregorian(x).year()); }
-constexpr unsigned MonthOf(Date x) { return static_cast<unsigned>(Gregorian(x).month()); }
-constexpr unsigned DayOf(Date x) { return static_cast<unsigned>(Gregorian(x).day()); }
-constexpr int64_t MonthsSinceYearZero(Date x) { return int64_t{YearOf(x)} * 12 + MonthOf(x) - 1; }
-
-constexpr Date FirstOfMonth(int year, unsigned month) {
-  const std::chrono::sys_days first = std::chrono::year(year) / std::chrono::month(month) / 1;
+constexpr Date FirstOfMonth(int year, int month) {
+  const std::chrono::sys_days first = std::chrono::year(year) / month / 1;
   return {first.time_since_epoch().count()};
 }
+
+// Out of range in any time zone. In a row's work it is much cheaper than an empty std::optional.
+inline constexpr Date kInvalidDate{kMaxDate.days + 3};
+
+struct CalendarDay {
+  int16_t year;
+  uint8_t month;
+  uint8_t day;
+  int32_t days_into_year;
+};
+
+[[gnu::const, gnu::noinline]] constexpr CalendarDay ComputeCalendarDay(Date x) {
+  const std::chrono::year_month_day civil = std::chrono::sys_days(std::chrono::days(x.days));
+  const int year = static_cast<int>(civil.year());
+  return {static_cast<int16_t>(year), static_cast<uint8_t>(static_cast<unsigned>(civil.month())),
+          static_cast<uint8_t>(static_cast<unsigned>(civil.day())),
+          static_cast<int32_t>(x.days - FirstOfMonth(year, 1).days)};
+}
+
+// From 1901 to 2099 the calendar repeats every four years, and looking a day up is the faster.
+inline constexpr Date kRegularYearsStart = FirstOfMonth(1901, 1);
+inline constexpr Date kRegularYearsEnd = FirstOfMonth(2100, 1);
+extern const std::array<CalendarDay, 4 * 365 + 1> kFirstRegularYears;
+
+[[gnu::always_inline]] inline CalendarDay CalendarDayOf(Date x) {
+  if (x.days < kRegularYearsStart.days || x.days >= kRegularYearsEnd.days) [[unlikely]]
+    return ComputeCalendarDay(x);
+  const auto days = static_cast<uint32_t>(x.days - kRegularYearsStart.days);
+  constexpr uint32_t kCycle = kFirstRegularYears.size();
+  CalendarDay day = kFirstRegularYears[days % kCycle];
+  day.year += days / kCycle * 4;
+  return day;
+}
+
+inline int YearOf(Date x) { return CalendarDayOf(x).year; }
+inline int MonthOf(Date x) { return CalendarDayOf(x).month; }
+inline int DayOf(Date x) { return CalendarDayOf(x).day; }
+inline int DaysIntoYear(Date x) { return CalendarDayOf(x).days_into_year; }
+inline int64_t MonthsSinceYearZero(Date x) { return int64_t{YearOf(x)} * 12 + MonthOf(x) - 1; }
 
 // Weekdays count from Sunday, which is 0.
 inline constexpr int kSunday = 0;
@@ -63,17 +95,14 @@ constexpr int FirstWeekday(DatePart week) {
 
 constexpr Date StartOfWeek(Date x, int weekday) { return {x.days - DaysSince(weekday, x)}; }
 constexpr Date ThursdayOfIsoWeek(Date x) { return {StartOfWeek(x, kMonday).days + 3}; }
-constexpr int IsoYearOf(Date x) { return YearOf(ThursdayOfIsoWeek(x)); }
+inline int IsoYearOf(Date x) { return YearOf(ThursdayOfIsoWeek(x)); }
 constexpr Date StartOfIsoYear(int year) {
   return StartOfWeek({FirstOfMonth(year, 1).days + 3}, kMonday);
-}
-constexpr int DaysIntoYear(Date x) {
-  return static_cast<int>(x.days - FirstOfMonth(YearOf(x), 1).days);
 }
 
 // The start of the period that holds `x`.
 
-[[gnu::always_inline]] constexpr Date StartOf(Date x, DatePart part) {
+[[gnu::always_inline]] inline Date StartOf(Date x, DatePart part) {
   switch (part) {
     case DatePart::kDay:
       return x;
@@ -82,7 +111,7 @@ constexpr int DaysIntoYear(Date x) {
     case DatePart::kQuarter:
       return FirstOfMonth(YearOf(x), (MonthOf(x) - 1) / 3 * 3 + 1);
     case DatePart::kYear:
-      return FirstOfMonth(YearOf(x), 1);
+      return {x.days - DaysIntoYear(x)};
     case DatePart::kIsoYear:
       return StartOfIsoYear(IsoYearOf(x));
     default:
@@ -97,7 +126,7 @@ constexpr Date DayHolding(Datetime x) {
   return {kEarlyDay.days + static_cast<int64_t>(MicrosSinceEarlyDay(x) / kMicrosPerDay)};
 }
 
-[[gnu::always_inline]] constexpr Datetime StartOf(Datetime x, DatePart part) {
+[[gnu::always_inline]] inline Datetime StartOf(Datetime x, DatePart part) {
   if (part > DatePart::kDay) return Combine(StartOf(DayHolding(x), part));
   return {x.micros - WithLength(part, [x](uint64_t length) {
             return static_cast<int64_t>(MicrosSinceEarlyDay(x) % length);
@@ -106,7 +135,7 @@ constexpr Date DayHolding(Datetime x) {
 
 // What EXTRACT gives.
 
-[[gnu::always_inline]] constexpr int64_t PartOf(Date x, DatePart part) {
+[[gnu::always_inline]] inline int64_t PartOf(Date x, DatePart part) {
   switch (part) {
     case DatePart::kDay:
       return DayOf(x);
@@ -129,7 +158,7 @@ constexpr Date DayHolding(Datetime x) {
   }
 }
 
-[[gnu::always_inline]] constexpr int64_t PartOf(Datetime x, DatePart part) {
+[[gnu::always_inline]] inline int64_t PartOf(Datetime x, DatePart part) {
   const uint64_t micros = MicrosSinceEarlyDay(x);
   switch (part) {
     case DatePart::kMicrosecond:

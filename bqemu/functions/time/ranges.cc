@@ -56,8 +56,8 @@ RowResult<Range> Intersect(Call& call, Range a, Range b) {
 // Past every bound, if that is out of range.
 template <typename T>
 int64_t BoundAfter(int64_t start, int64_t count, DatePart part) {
-  const std::optional<T> bound = Shift(T{start}, count, part);
-  return bound ? std::bit_cast<int64_t>(*bound) : Range::kUnboundedEnd;
+  const T bound = Shift(T{start}, count, part);
+  return IsValid(bound) ? std::bit_cast<int64_t>(bound) : Range::kUnboundedEnd;
 }
 
 RowResult<ArrayWriter<Range>> Subranges(Call& call, Range whole, Interval interval,

@@ -1,6 +1,4 @@
 #include <cstdint>
-#include <optional>
-#include <type_traits>
 
 #include "bqemu/functions/lift.h"
 #include "bqemu/functions/time/families.h"
@@ -22,13 +20,12 @@ RowResult<ArrayWriter<T>> Generate(Call& call, T start, T end, int64_t count, Da
   if (count == 0) return call.Fail("Sequence step cannot be 0.");
   call.environment().CheckCancellation();
   ArrayWriter<T> out(call);
-  for (std::optional<T> x = start; x && (count > 0 ? *x <= end : *x >= end);
-       x = Shift(*x, count, part)) {
+  for (T x = start; IsValid(x) && (count > 0 ? x <= end : x >= end); x = Shift(x, count, part)) {
     if (out.size() == kMaxGeneratedElements) {
       return call.Fail("GENERATE_%s_ARRAY(%s, %s, INTERVAL %d %s) produced too many elements",
                        TypeName<T>(), ToText(start), ToText(end), count, DatePartName(part));
     }
-    out.Add(*x);
+    out.Add(x);
   }
   return out;
 }
@@ -39,21 +36,22 @@ RowResult<ArrayWriter<Date>> GenerateDays(Call& call, Date start, Date end) {
 
 constexpr Datetime kDefaultOrigin = Combine(FirstOfMonth(1950, 1));
 
-std::optional<Datetime> BucketStart(Datetime x, Step width, Datetime origin) {
+Datetime BucketStart(Datetime x, Step width, Datetime origin) {
   if (width.part != kMonth) {
     const int64_t length = width.count * (width.part == kDay ? kMicrosPerDay : 1);
-    return Shift(x, -FloorMod(x.micros - origin.micros, length), kMicrosecond);
+    return {x.micros - FloorMod(x.micros - origin.micros, length)};
   }
   int64_t months = MonthsSinceYearZero(DateOf(x)) - MonthsSinceYearZero(DateOf(origin));
-  if (*Shift(origin, months, kMonth) > x) --months;
+  if (Shift(origin, months, kMonth) > x) --months;
   return Shift(origin, months - FloorMod(months, width.count), kMonth);
 }
 
 // A DATE comes here as its midnight, and a TIMESTAMP as its time in UTC.
-RowResult<Datetime> Bucket(Call& call, Datetime x, Interval width, Datetime origin) {
+[[gnu::always_inline]] inline RowResult<Datetime> Bucket(Call& call, Datetime x, Interval width,
+                                                         Datetime origin) {
   const RowResult<Step> step = StepOf(call, width, call.result_type().kind(), "bucket width");
   if (!step) return RowFailure();
-  if (const std::optional<Datetime> start = BucketStart(x, *step, origin)) return *start;
+  if (const Datetime start = BucketStart(x, *step, origin); IsValid(start)) return start;
   return call.Fail("Bucket for %s is out of range", ToText(x));
 }
 

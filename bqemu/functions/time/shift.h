@@ -1,43 +1,49 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 
 #include "bqemu/functions/time/periods.h"
 
-// A date or time moved by a number of parts, or empty if that is out of range.
+// A date or time moved by a number of parts. The caller checks the result with IsValid.
 
 namespace bqemu {
 
 // Too many of any part, and few enough to negate or multiply by a year's months.
 inline constexpr int64_t kTooFar = kMaxMicros - kMinMicros + 1;
 
-inline std::optional<Date> Shift(Date x, int64_t count, DatePart part) {
-  if (count < -kTooFar || count > kTooFar) return std::nullopt;
-  if (part > DatePart::kWeek) {
-    return AddMonths(x, count * (part == DatePart::kYear      ? 12
-                                 : part == DatePart::kQuarter ? 3
-                                                              : 1));
-  }
-  const Date result{x.days + count * (part == DatePart::kWeek ? 7 : 1)};
-  return IsValid(result) ? std::optional(result) : std::nullopt;
+// A day that the new month lacks becomes its last.
+inline Date ShiftMonths(Date x, int64_t count) {
+  const int64_t months = MonthsSinceYearZero(x) + count;
+  if (months < 12 || months >= 10'000 * 12) return kInvalidDate;
+  const auto year = static_cast<int>(months / 12);
+  const auto month = static_cast<int>(months % 12) + 1;
+  const int day = DayOf(x) <= 28 ? DayOf(x) : std::min(DayOf(x), DaysInMonth(year, month));
+  return {FirstOfMonth(year, month).days + day - 1};
 }
 
-inline std::optional<Datetime> Shift(Datetime x, int64_t count, DatePart part) {
+inline Date Shift(Date x, int64_t count, DatePart part) {
+  if (count < -kTooFar || count > kTooFar) return kInvalidDate;
+  if (part <= DatePart::kWeek) return {x.days + count * (part == DatePart::kWeek ? 7 : 1)};
+  return ShiftMonths(x, count * (part == DatePart::kYear      ? 12
+                                 : part == DatePart::kQuarter ? 3
+                                                              : 1));
+}
+
+inline Datetime Shift(Datetime x, int64_t count, DatePart part) {
   if (part > DatePart::kDay) {
-    const std::optional<Date> date = Shift(DateOf(x), count, part);
-    return date ? std::optional(Combine(*date, TimeOf(x))) : std::nullopt;
+    const Date date = Shift(DateOf(x), count, part);
+    return Combine(IsValid(date) ? date : kInvalidDate, TimeOf(x));
   }
-  const Int128 micros =
-      x.micros + WithLength(part, [=](int64_t length) { return Int128{count} * length; });
-  if (micros < kMinMicros || micros > kMaxMicros) return std::nullopt;
-  return Datetime{static_cast<int64_t>(micros)};
+  return WithLength(part, [=](int64_t length) {
+    if (count < -kTooFar / length || count > kTooFar / length) return Combine(kInvalidDate);
+    return Datetime{x.micros + count * length};
+  });
 }
 
 // As in UTC: a day is 24 hours.
-inline std::optional<Timestamp> Shift(Timestamp x, int64_t count, DatePart part) {
-  const std::optional<Datetime> result = Shift(Datetime{x.micros}, count, part);
-  return result ? std::optional(Timestamp{result->micros}) : std::nullopt;
+inline Timestamp Shift(Timestamp x, int64_t count, DatePart part) {
+  return {Shift(Datetime{x.micros}, count, part).micros};
 }
 
 }  // namespace bqemu

@@ -15,7 +15,8 @@ struct Step {
 };
 
 // Fails unless `interval` is such a step and suits values of `type`. `role` names it in the error.
-inline RowResult<Step> StepOf(Call& call, Interval interval, TypeKind type, std::string_view role) {
+[[gnu::always_inline]] inline RowResult<Step> StepOf(Call& call, Interval interval, TypeKind type,
+                                                     std::string_view role) {
   const auto [months, days, micros] = interval;
   if (months < 0 || days < 0 || micros < 0) return call.Fail("Negative %s is not allowed", role);
   if ((months != 0) + (days != 0) + (micros != 0) != 1)
