@@ -141,13 +141,15 @@ std::optional<int64_t> TakeInteger(TextCursor& cursor) {
   return number && negative ? -*number : number;
 }
 
-Timestamp FailToMatch(Call& call, std::string_view text, std::string_view rest,
-                      std::string_view expected) {
+[[gnu::cold, gnu::noinline]] Timestamp FailToMatch(Call& call, std::string_view text,
+                                                   std::string_view rest,
+                                                   std::string_view expected) {
   return Failed(call.Fail("Failed to parse input string \"%s\": expected '%s' at byte %d", text,
                           expected, text.size() - rest.size() + 1));
 }
 
-Timestamp FailToMatch(Call& call, std::string_view text, std::string_view rest, char expected) {
+[[gnu::cold, gnu::noinline]] Timestamp FailToMatch(Call& call, std::string_view text,
+                                                   std::string_view rest, char expected) {
   if (rest.empty()) return FailToMatch(call, text, rest, {&expected, 1});
   size_t length = 0;
   NextCodePoint(rest, length);
@@ -335,7 +337,9 @@ int64_t PatternReader::MicrosFrom(const Found& found) const {
   return seconds * kMicrosPerSecond + (value(kSecond) == 60 ? 0 : value(kFraction));
 }
 
-Timestamp PatternReader::MomentFrom(Call& call, const Found& found, const TimeZone& zone) const {
+// Inlined after a loop with so many exits, it would be taken for cold code and compiled for size.
+[[gnu::noinline, gnu::flatten]] Timestamp PatternReader::MomentFrom(Call& call, const Found& found,
+                                                                    const TimeZone& zone) const {
   const ByField<int64_t>& values = found.values;
   if (has(kUnixSeconds)) return Timestamp{values[kUnixSeconds] * kMicrosPerSecond};
   YearMonthDay defaults;

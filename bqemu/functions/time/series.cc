@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <type_traits>
 
 #include "bqemu/functions/lift.h"
 #include "bqemu/functions/time/families.h"
@@ -46,31 +47,19 @@ Datetime BucketStart(Datetime x, Step width, Datetime origin) {
   return Shift(origin, months - FloorMod(months, width.count), kMonth);
 }
 
-// A DATE comes here as its midnight, and a TIMESTAMP as its time in UTC.
-[[gnu::always_inline]] inline RowResult<Datetime> Bucket(Call& call, Datetime x, Interval width,
-                                                         Datetime origin) {
+Datetime InUtc(Date x) { return Combine(x); }
+Datetime InUtc(Datetime x) { return x; }
+Datetime InUtc(Timestamp x) { return {x.micros}; }
+
+template <typename T>
+RowResult<T> Bucket(Call& call, T x, Interval width, Optional<T> given_origin) {
   const RowResult<Step> step = StepOf(call, width, call.result_type().kind(), "bucket width");
   if (!step) return RowFailure();
-  if (const Datetime start = BucketStart(x, *step, origin); IsValid(start)) return start;
-  return call.Fail("Bucket for %s is out of range", ToText(x));
-}
-
-RowResult<Datetime> DatetimeBucket(Call& call, Datetime x, Interval width,
-                                   Optional<Datetime> origin) {
-  return Bucket(call, x, width, origin.value_or(kDefaultOrigin));
-}
-
-RowResult<Date> DateBucket(Call& call, Date x, Interval width, Optional<Date> origin) {
-  const RowResult<Datetime> start =
-      Bucket(call, Combine(x), width, origin ? Combine(*origin) : kDefaultOrigin);
-  return start ? RowResult<Date>(DateOf(*start)) : RowFailure();
-}
-
-RowResult<Timestamp> TimestampBucket(Call& call, Timestamp x, Interval width,
-                                     Optional<Timestamp> given) {
-  const Timestamp origin = given ? *given : call.zone().FromCivil(kDefaultOrigin);
-  const RowResult<Datetime> start = Bucket(call, {x.micros}, width, {origin.micros});
-  return start ? RowResult<Timestamp>(Timestamp{start->micros}) : RowFailure();
+  Datetime origin = given_origin ? InUtc(*given_origin) : kDefaultOrigin;
+  if (std::is_same_v<T, Timestamp> && !given_origin) origin = InUtc(call.zone().FromCivil(origin));
+  const Datetime start = BucketStart(InUtc(x), *step, origin);
+  if (!IsValid(start)) return call.Fail("Bucket for %s is out of range", ToText(x));
+  return T{std::is_same_v<T, Date> ? DateOf(start).days : start.micros};
 }
 
 }  // namespace
@@ -82,7 +71,7 @@ void RegisterTimeSeries(FunctionRegistry& registry) {
   registry.AddScalar("GENERATE_TIMESTAMP_ARRAY", {Lift<Generate<Timestamp>>().Parts(kFixedParts)},
                      Function::kIntervalAsParts);
   AddForEachType(registry, "*_BUCKET",
-                 {Lift<DateBucket>(), Lift<DatetimeBucket>(), Lift<TimestampBucket>()},
+                 {Lift<Bucket<Date>>(), Lift<Bucket<Datetime>>(), Lift<Bucket<Timestamp>>()},
                  GivenDate::kKeep);
 }
 
