@@ -39,15 +39,16 @@ template <typename In, auto kStep>
   return doubt == 0;
 }
 
-// Each of kCommon gets a loop of its own; other parts share one that asks in every row.
-template <typename In, auto kStep, DatePart... kCommon>
+// Each listed part gets a loop of its own; the others share one that asks in every row.
+template <typename In, auto kStep>
 bool LoopByPart(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
-  bool valid = false;
-  if (((part == kCommon && (valid = LoopOverTimes<In, kStep>(out, in, kCommon, offset), true)) ||
-       ...)) {
-    return valid;
-  }
   return LoopOverTimes<In, kStep>(out, in, part, offset);
+}
+
+template <typename In, auto kStep, DatePart kFirst, DatePart... kRest>
+bool LoopByPart(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
+  if (part == kFirst) return LoopOverTimes<In, kStep>(out, in, kFirst, offset);
+  return LoopByPart<In, kStep, kRest...>(out, in, part, offset);
 }
 
 template <auto kCareful, TimeLoop kLoop>
