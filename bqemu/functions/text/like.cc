@@ -73,14 +73,14 @@ bool MatchesLiterals(std::string_view text, const std::vector<Part>& parts) {
 // Removes `part` from the start of `text`, if it is there.
 template <typename Text>
 bool TakePart(std::string_view& text, const Part& part) {
-  if (!text.starts_with(part.literal)) return false;
+  if (!OccursAt(text, 0, part.literal)) return false;
   size_t end = part.literal.size();
   for (const Part::Gap& gap : part.gaps) {
     for (size_t i = 0; i < gap.units; ++i) {
       if (end == text.size()) return false;
       end += UnitSize<Text>(text[end]);
     }
-    if (!text.substr(end).starts_with(gap.then)) return false;
+    if (!OccursAt(text, end, gap.then)) return false;
     end += gap.then.size();
   }
   text.remove_prefix(end);

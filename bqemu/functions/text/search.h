@@ -13,6 +13,14 @@
 
 namespace bqemu {
 
+// Two bytes settle most cases without a call to memcmp.
+inline bool OccursAt(std::string_view text, size_t offset, std::string_view needle) {
+  if (needle.empty()) return true;
+  return offset + needle.size() <= text.size() && text[offset] == needle.front() &&
+         text[offset + needle.size() - 1] == needle.back() &&
+         (needle.size() <= 2 || std::memcmp(&text[offset], &needle.front(), needle.size()) == 0);
+}
+
 class ExactSearch {
  public:
   ExactSearch(std::string_view text, std::string_view needle) : text_(text), needle_(needle) {}
@@ -24,9 +32,10 @@ class ExactSearch {
   Occurrence Next(size_t offset) const { return At(FindText(text_, needle_, offset)); }
   Occurrence Previous(size_t offset) const { return At(text_.rfind(needle_, offset)); }
 
-  Occurrence Prefix() const { return At(text_.starts_with(needle_) ? 0 : kNotFound); }
+  Occurrence Prefix() const { return At(OccursAt(text_, 0, needle_) ? 0 : kNotFound); }
   Occurrence Suffix() const {
-    return At(text_.ends_with(needle_) ? text_.size() - needle_.size() : kNotFound);
+    const size_t begin = text_.size() - std::min(text_.size(), needle_.size());
+    return At(OccursAt(text_, begin, needle_) ? begin : kNotFound);
   }
 
  private:
