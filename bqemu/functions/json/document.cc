@@ -80,9 +80,9 @@ struct NullStripper {
 }  // namespace
 
 std::string_view Document::Follow(Steps& path) const {
-  Json value(text_);
+  std::string_view value = text_;
   for (; !path.empty(); path = path.subspan(1)) {
-    const std::optional<Json> inner = path[0].Find(value);
+    const std::optional<Json> inner = path[0].Find(Json(value));
     if (!inner) break;
     value = *inner;
   }
@@ -93,7 +93,8 @@ void Document::Replace(std::string_view part, std::string_view replacement) {
   text_.replace(part.data() - text_.data(), part.size(), replacement);
 }
 
-void Document::InsertBefore(const char* position, std::string_view items) {
+void Document::InsertBefore(std::string_view next, std::string_view items) {
+  const char* position = next.data();
   if (items.empty()) return;
   const size_t offset = position - text_.data();
   const bool is_last = *position == ']' || *position == '}';
@@ -109,7 +110,7 @@ bool Document::InsertElements(std::string_view array, int64_t index, std::string
   std::string items;
   AppendNulls(items, missing);
   if (values.empty() && !items.empty()) items.pop_back();
-  InsertBefore(next.data(), items += values);
+  InsertBefore(next, items += values);
   return true;
 }
 
@@ -130,8 +131,9 @@ bool Document::Set(Steps path, std::string_view value, bool create_if_missing) {
   AppendJsonString(buffer_, path[0].name);
   const std::string_view next =
       FindItem(found, [&](std::string_view key) { return KeyLess(buffer_, key); });
-  if (!AppendNested(buffer_ += ':', path.subspan(1), value)) return false;
-  InsertBefore(next.data(), buffer_);
+  buffer_ += ':';
+  if (!AppendNested(buffer_, path.subspan(1), value)) return false;
+  InsertBefore(next, buffer_);
   return true;
 }
 
@@ -153,7 +155,7 @@ void Document::Append(Steps path, std::string_view values) {
   if (found == "null") {
     Replace(found, buffer_.assign("[").append(values).append("]"));
   } else if (found[0] == '[') {
-    InsertBefore(&found.back(), values);
+    InsertBefore(found.substr(found.size() - 1), values);
   }
 }
 

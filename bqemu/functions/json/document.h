@@ -34,7 +34,7 @@ class Document {
 
   // Each takes a view of this document's text.
   void Replace(std::string_view part, std::string_view replacement);
-  void InsertBefore(const char* position, std::string_view items);
+  void InsertBefore(std::string_view next, std::string_view items);
   bool InsertElements(std::string_view array, int64_t index, std::string_view values);
 
   std::string text_;

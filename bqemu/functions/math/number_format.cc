@@ -167,7 +167,8 @@ bool NumberFormat::AppendWhole(std::string& out, std::string digits) const {
   const size_t first_zero = whole_.find('0');
   std::string reversed;
   bool lower_case = false;
-  for (size_t i = whole_.size(); i-- > 0 && (!digits.empty() || i >= first_zero);) {
+  for (size_t i = whole_.size(); i-- > 0;) {
+    if (digits.empty() && i < first_zero) break;
     if (whole_[i] > '9') lower_case = whole_[i] == 'x';
     if (whole_[i] == ',' || digits.empty()) {
       reversed += whole_[i] == ',' ? ',' : '0';
