@@ -28,7 +28,9 @@ def main() -> int:
     faults = 0
     for file in sorted([*SOURCE.rglob("*.h"), *SOURCE.rglob("*.cc")]):
         own = layer_of(file.relative_to(SOURCE))
-        allowed = set(layers[: layers.index(own) + 1]) if own in layers else OPEN_TO_FRONT_ENDS | {own}
+        allowed = (
+            set(layers[: layers.index(own) + 1]) if own in layers else OPEN_TO_FRONT_ENDS | {own}
+        )
         for included in re.findall(r'#include "bqemu/([^"]+)"', file.read_text()):
             if layer_of(Path(included)) not in allowed:
                 print(f"{file.relative_to(SOURCE.parent)} may not include bqemu/{included}")

@@ -43,8 +43,18 @@ def sql_for(engine: str, entry: Entry, key: str, size: int) -> str:
 def measure_bqemu(binary: str, suite: Entry, size: int, runs: int) -> list[Measurement]:
     scripts = [sql_for("bqemu", suite, "setup", size)]
     for workload in suite["workload"]:
-        scripts += [sql_for("bqemu", workload, key, size) for key in ["before", "sql"] * runs + ["check"]]
-    command = [binary, "run", "--format=api", "--dataset=bench", f"--threads={THREADS}", "--seed=1", f"--now={TODAY}"]
+        scripts += [
+            sql_for("bqemu", workload, key, size) for key in ["before", "sql"] * runs + ["check"]
+        ]
+    command = [
+        binary,
+        "run",
+        "--format=api",
+        "--dataset=bench",
+        f"--threads={THREADS}",
+        "--seed=1",
+        f"--now={TODAY}",
+    ]
     for script in scripts:
         command += ["-e", script or "-- nothing"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -70,7 +80,9 @@ def measure_duckdb(suite: Entry, size: int, runs: int) -> list[Measurement]:
     connection.execute(sql_for("duckdb", suite, "setup", size))
     measurements = []
     for workload in suite["workload"]:
-        before, sql, check = (sql_for("duckdb", workload, key, size) for key in ("before", "sql", "check"))
+        before, sql, check = (
+            sql_for("duckdb", workload, key, size) for key in ("before", "sql", "check")
+        )
         timings = []
         for _ in range(runs):
             if before:
@@ -96,7 +108,12 @@ def comparable(cell: Any) -> tuple[str, float]:
 def agree(ours: Rows, theirs: Rows) -> bool:
     a, b = (sorted([comparable(cell) for cell in row] for row in rows) for rows in (ours, theirs))
     return [len(row) for row in a] == [len(row) for row in b] and all(
-        x[0] == y[0] and (x[1] == y[1] if x[1].is_integer() and abs(x[1]) < 2**53 and y[1].is_integer() else math.isclose(x[1], y[1], rel_tol=1e-9))
+        x[0] == y[0]
+        and (
+            x[1] == y[1]
+            if x[1].is_integer() and abs(x[1]) < 2**53 and y[1].is_integer()
+            else math.isclose(x[1], y[1], rel_tol=1e-9)
+        )
         for row_a, row_b in zip(a, b, strict=True)
         for x, y in zip(row_a, row_b, strict=True)
     )
@@ -105,13 +122,16 @@ def agree(ours: Rows, theirs: Rows) -> bool:
 def compare(title: str, binary: str, suite: Entry, size: int, runs: int) -> bool:
     print(f"\n### {title}, {size:,} rows\n")
     print("| workload | bqemu (ms) | DuckDB (ms) | ratio |\n| --- | --: | --: | --: |")
-    pairs = zip(measure_bqemu(binary, suite, size, runs), measure_duckdb(suite, size, runs), strict=True)
+    pairs = zip(
+        measure_bqemu(binary, suite, size, runs), measure_duckdb(suite, size, runs), strict=True
+    )
     ratios = []
     all_agree = True
     for workload, (ours, theirs) in zip(suite["workload"], pairs, strict=True):
         ratios.append(theirs.seconds / max(ours.seconds, 1e-6))
         digits = 3 if ours.seconds < 1e-3 else 1
-        print(f"| {workload['name']} | {ours.seconds * 1e3:.{digits}f} | {theirs.seconds * 1e3:.{digits}f} | {ratios[-1]:.1f} |")
+        times = " | ".join(f"{each.seconds * 1e3:.{digits}f}" for each in (ours, theirs))
+        print(f"| {workload['name']} | {times} | {ratios[-1]:.1f} |")
         if not agree(ours.rows, theirs.rows):
             print(f"DIFFERENT ANSWERS: {ours.rows[:3]} and {theirs.rows[:3]}")
             all_agree = False

@@ -31,6 +31,15 @@ bool TakesDatePartAt(const Function& function, size_t index) {
   });
 }
 
+// The mode of NORMALIZE is a bare word, as a date part is.
+ExprPtr ResolveNormalForm(const ast::Expr& e) {
+  const std::string name =
+      e.As<ast::Name>() != nullptr ? AsciiUpper(ast::PathText(e.As<ast::Name>()->path)) : "";
+  if (name != "NFC" && name != "NFKC" && name != "NFD" && name != "NFKD")
+    FailAt(e.position, "Argument is not a valid NORMALIZE mode");
+  return MakeConstant(Value(name));
+}
+
 void CastScalarsToString(Analyzer& analyzer, std::vector<CallArgument>& arguments) {
   const auto casts = [](const CallArgument& argument) {
     return !argument.value->type.is(kBytes) && CanCast(argument.value->type, kString);
@@ -111,6 +120,8 @@ std::vector<CallArgument> ResolveArguments(const Context& context, const Functio
     if (interval != nullptr && !interval->last_part && function.has(Function::kIntervalAsParts)) {
       arguments.push_back({ResolveIntervalAmount(context, *interval->amount)});
       arguments.push_back(DatePartArgument(interval->part));
+    } else if (arguments.size() == 1 && function.name.starts_with("NORMALIZE")) {
+      arguments.push_back({ResolveNormalForm(*argument.expr)});
     } else if (const auto part = TakesDatePartAt(function, arguments.size())
                                      ? AsDatePartName(*argument.expr)
                                      : std::nullopt;

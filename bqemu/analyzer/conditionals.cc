@@ -135,8 +135,13 @@ ExprPtr ResolveCollate(const Context& context, const ast::Call& call, Position p
 
 ExprPtr ResolveOperation(const Context& context, const ast::Operation& operation,
                          Position position) {
-  return ApplyOperator(context.analyzer, operation.symbol, ResolveAll(context, operation.operands),
-                       position);
+  Exprs operands = ResolveAll(context, operation.operands);
+  const auto is_bare_null = [](const ExprPtr& e) {
+    return OperandOf(*e).form == Operand::Form::kUntypedNull;
+  };
+  if (operation.symbol == "LIKE" && std::ranges::any_of(operands, is_bare_null))
+    FailAt(position, "Operands of LIKE cannot be literal NULL");
+  return ApplyOperator(context.analyzer, operation.symbol, std::move(operands), position);
 }
 
 ExprPtr Compare(Analyzer& analyzer, std::string_view symbol, ExprPtr a, ExprPtr b,
@@ -180,6 +185,8 @@ ExprPtr ResolveCase(const Context& context, const ast::Case& node, Position posi
            "No matching signature for operator CASE; the value and all WHEN arguments must be "
            "coercible to a common type but found: %s",
            DescribeTypes(tests));
+  const std::string collation = CommonCollation(tests);
+  for (ExprPtr& test : tests) test = CollationKey(test, collation);
   return Share(analyzer, tests.back(), [&](const ExprPtr& operand) {
     Exprs conditions;
     for (size_t i = 0; i + 1 < tests.size(); ++i)

@@ -68,6 +68,8 @@ void AppendNames(Names& names, Names more, Position position);
 // stored_tables.cc
 Relation ResolveTableName(Analyzer& analyzer, const ast::TableName& name, const Scope& scope);
 Relation ScanTable(Analyzer& analyzer, TableDefinitionPtr table);
+Relation ResolveChanges(Analyzer& analyzer, std::string_view function, const ast::Call& call,
+                        const Scope& scope, Position position);
 
 // pivots.cc
 Relation ResolvePivot(Analyzer& analyzer, Relation input, const ast::Pivot& pivot,

@@ -4,6 +4,7 @@
 #include "bqemu/analyzer/expressions.h"
 #include "bqemu/analyzer/queries.h"
 #include "bqemu/base/text.h"
+#include "bqemu/catalog/change_log.h"
 
 // What a name in FROM means: a CTE, a table, a view, a wildcard or a view of INFORMATION_SCHEMA.
 
@@ -79,13 +80,12 @@ Relation ExpandWildcard(Analyzer& analyzer, const ObjectName& pattern) {
   return all;
 }
 
-ExprPtr ResolveAsOf(Analyzer& analyzer, const ast::Expr& written, const Scope& scope) {
-  const ExprPtr moment = Resolve({analyzer, scope, "FOR SYSTEM_TIME AS OF"}, written);
+ExprPtr ResolveMoment(const Context& context, const ast::Expr& written) {
+  const ExprPtr moment = Resolve(context, written);
   if (!moment->is_invariant() || moment->has_subquery || !Coerces(*moment, TypeKind::kTimestamp)) {
-    FailAt(written.position,
-           "FOR SYSTEM_TIME AS OF must be a constant expression of type TIMESTAMP");
+    FailAt(written.position, "%s must be a constant expression of type TIMESTAMP", context.clause);
   }
-  return Convert(analyzer, moment, TypeKind::kTimestamp);
+  return Convert(context.analyzer, moment, TypeKind::kTimestamp);
 }
 
 }  // namespace
@@ -144,7 +144,43 @@ Relation ResolveTableName(Analyzer& analyzer, const ast::TableName& name, const 
   }
   Relation relation = ScanTable(analyzer, table->definition);
   if (name.as_of != nullptr)
-    relation.plan.As<op::Scan>()->as_of = ResolveAsOf(analyzer, *name.as_of, scope);
+    relation.plan.As<op::Scan>()->as_of =
+        ResolveMoment({analyzer, scope, "FOR SYSTEM_TIME AS OF"}, *name.as_of);
+  return relation;
+}
+
+Relation ResolveChanges(Analyzer& analyzer, std::string_view function, const ast::Call& call,
+                        const Scope& scope, Position position) {
+  const auto* written =
+      call.arguments.empty() ? nullptr : call.arguments[0].expr->As<ast::TableArgument>();
+  const auto fail_to_match = [&] {
+    FailAt(position,
+           "No matching signature for %s\n  Signature: %s(TABLE, [start_timestamp => TIMESTAMP], "
+           "[end_timestamp => TIMESTAMP])",
+           function, function);
+  };
+  if (written == nullptr || call.arguments.size() > 3) fail_to_match();
+  const ObjectName name =
+      analyzer.workspace.ResolveTable(written->path, scope.surroundings().defaults);
+  const TableDefinitionPtr table =
+      At(position, [&] { return analyzer.workspace.GetTable(name)->definition; });
+  if (table->is_view())
+    FailAt(position, "%s can only be used with a table, and %s is a view", function,
+           name.ToString());
+  const ExprPtr open = MakeConstant(Value::Null(TypeKind::kTimestamp));
+  op::Scan::Changes changes{name, function == "APPENDS", open, open};
+  if (!changes.only_inserts && !HasChangeHistory(*table))
+    FailAt(position, "CHANGES needs the option enable_change_history on %s", name.ToString());
+  for (size_t i = 1; i < call.arguments.size(); ++i) {
+    const auto& [value, label] = call.arguments[i];
+    const bool is_start = label ? EqualsIgnoreCase(label.name, "start_timestamp") : i == 1;
+    if (label && !is_start && !EqualsIgnoreCase(label.name, "end_timestamp")) fail_to_match();
+    (is_start ? changes.start : changes.end) =
+        ResolveMoment({analyzer, scope, "A bound of change history"}, *value);
+  }
+  Relation relation = ScanTable(analyzer, DefineChanges(*table));
+  relation.plan.As<op::Scan>()->changes =
+      std::make_shared<const op::Scan::Changes>(std::move(changes));
   return relation;
 }
 

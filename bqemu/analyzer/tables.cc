@@ -169,6 +169,8 @@ Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& func
                                function.call, function.piped ? piped : nullptr, position)) {
     return *std::move(series);
   }
+  if (EqualsIgnoreCase(name, "APPENDS") || EqualsIgnoreCase(name, "CHANGES"))
+    return ResolveChanges(analyzer, AsciiUpper(name), function.call, scope, position);
   if (IsUnsupportedFunction(name))
     NotImplemented("the table function " + AsciiUpper(name), position);
   FailAt(position, "Table-valued function not found: %s", name);

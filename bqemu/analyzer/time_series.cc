@@ -4,6 +4,7 @@
 
 #include "bqemu/analyzer/expressions.h"
 #include "bqemu/analyzer/queries.h"
+#include "bqemu/base/literal_text.h"
 #include "bqemu/base/text.h"
 #include "bqemu/eval/compiler.h"
 
@@ -111,7 +112,8 @@ Relation Sessionize(SeriesCall call, Position position) {
   const Value mode =
       call.Has("sessionize_option") ? call.Get("sessionize_option", kString) : Value("MEETS");
   if (mode.as_string() != "MEETS" && mode.as_string() != "OVERLAPS") {
-    FailAt(position, "Could not cast literal %s to type RANGE_SESSIONIZE_MODE", mode.ToString());
+    FailAt(position, "Could not cast literal %s to type RANGE_SESSIONIZE_MODE",
+           StringLiteral(mode.as_string()));
   }
   call.OrderBy(range, true);
   NamedColumns columns = call.table.names.columns;

@@ -10,7 +10,6 @@ namespace {
 
 constexpr size_t kKeptVersions = 200;
 constexpr int64_t kKeptBytes = int64_t{64} << 20;
-constexpr int64_t kTimeTravelWindow = 7 * kMicrosPerDay;
 
 // Copies the newest versions into a chain of their own, so that the rest can be freed.
 void Shorten(Table& table) {

@@ -10,6 +10,9 @@
 
 namespace bqemu {
 
+inline constexpr int64_t kTimeTravelWindow = 7 * kMicrosPerDay;
+
+struct ChangeLog;
 struct Table;
 using TablePtr = std::shared_ptr<const Table>;
 
@@ -18,6 +21,7 @@ struct Table {
   TableDefinitionPtr definition;
   TableData data;
   Timestamp modified;
+  std::shared_ptr<const ChangeLog> log;  // Null until it is first changed.
 
   TablePtr previous;
   bool history_cut = false;  // Whether the table is older than the oldest version linked.

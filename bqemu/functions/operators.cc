@@ -129,14 +129,6 @@ RowResult<Bytes> ShiftBytes(Call& call, Bytes x, int64_t bits) {
   return Bytes(out);
 }
 
-int64_t BitCountInt64(int64_t x) { return std::popcount(static_cast<uint64_t>(x)); }
-
-int64_t BitCountBytes(Bytes x) {
-  int64_t count = 0;
-  for (const char c : x) count += std::popcount(static_cast<uint8_t>(c));
-  return count;
-}
-
 template <typename Op>
 std::vector<Overload> Bitwise() {
   return {Lift<BitwiseInt64<Op>>(), Lift<BitwiseBytes<Op>>()};
@@ -205,7 +197,6 @@ void RegisterOperators(FunctionRegistry& registry) {
   registry.AddScalar("~", {Lift<InvertInt64>(), Lift<InvertBytes>()});
   registry.AddScalar("<<", {Lift<ShiftInt64<true>>(), Lift<ShiftBytes<true>>()});
   registry.AddScalar(">>", {Lift<ShiftInt64<false>>(), Lift<ShiftBytes<false>>()});
-  registry.AddScalar("BIT_COUNT", {Lift<BitCountInt64>(), Lift<BitCountBytes>()});
 }
 
 }  // namespace bqemu

@@ -71,8 +71,8 @@ bool IsUnsupportedFunction(std::string_view name) {
       {"AEAD.", "AI.", "DETERMINISTIC_", "DLP_", "EXTERNAL_", "GRAPH_", "KEYS.", "KLL_QUANTILES.",
        "ML.", "OBJ.", "PATH_", "S2_", "ST_", "VECTOR_"});
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"AGG", "APPENDS", "BAG_OF_WORDS", "CHANGES", "DESTINATION_NODE_ID", "EDGES", "ELEMENT_ID",
-       "LABELS", "NODES", "SEARCH", "SOURCE_NODE_ID", "TEXT_ANALYZE", "TF_IDF"});
+      {"AGG", "BAG_OF_WORDS", "DESTINATION_NODE_ID", "EDGES", "ELEMENT_ID", "LABELS", "NODES",
+       "SEARCH", "SOURCE_NODE_ID", "TEXT_ANALYZE", "TF_IDF"});
   const std::string upper = AsciiUpper(name);
   return std::ranges::count(kNames, upper) > 0 ||
          std::ranges::any_of(kPrefixes,

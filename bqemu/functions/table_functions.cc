@@ -17,13 +17,16 @@ Column SessionRange(Call& call, const WindowRows& rows) {
   const bool joins_meeting = call.argument(1).Get<bool>(0);
   ResultWriter<Range> out(call, call.NullRows());
   ForEachRun(rows.partitions, [&](RowIndex row, RowIndex end) {
+    // BigQuery takes a NULL range, which sorts first, to have no end: it joins all that follow.
+    const bool joins_all = ranges.IsNull(row);
     while (row < end && ranges.IsNull(row)) ++row;
     while (row < end) {
       Range session = ranges.Get<Range>(row);
       const RowIndex first = row;
       for (; row < end; ++row) {
         const Range next = ranges.Get<Range>(row);
-        if (next.start > session.end || (next.start == session.end && !joins_meeting)) break;
+        if (!joins_all && (joins_meeting ? next.start > session.end : next.start >= session.end))
+          break;
         session.end = std::max(session.end, next.end);
       }
       for (RowIndex member = first; member < row; ++member) out.Set(member, session);

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "bqemu/catalog/change_log.h"
 #include "bqemu/eval/compiler.h"
 #include "bqemu/optimizer/partition_pruning.h"
 #include "bqemu/plan/walk.h"
@@ -14,6 +15,14 @@ namespace {
 TablePtr FindVersion(const op::Scan& scan, const Workspace& workspace, const RunContext& run) {
   const Timestamp now = run.environment.now;
   if (scan.metadata) return scan.metadata->Build(workspace.permanent, now);
+  if (const auto& changes = scan.changes) {
+    const auto bound = [&](const ExprPtr& e) {
+      const Value value = EvaluateToValue(*e, run);
+      return value.is_null() ? std::nullopt : std::optional(value.as_timestamp());
+    };
+    return ReadChanges(*workspace.GetTable(changes->of), changes->only_inserts,
+                       bound(changes->start), bound(changes->end), now);
+  }
   TablePtr table = workspace.GetTable(scan.table->name);
   if (scan.as_of == nullptr) return table;
   const Value moment = EvaluateToValue(*scan.as_of, run);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -68,8 +69,16 @@ struct Values {
 };
 
 struct Scan {
+  // For APPENDS and CHANGES, of which `table` describes the result.
+  struct Changes {
+    ObjectName of;
+    bool only_inserts;
+    ExprPtr start;
+    ExprPtr end;
+  };
   TableDefinitionPtr table;
   std::optional<MetadataView> metadata;
+  std::shared_ptr<const Changes> changes;
   ExprPtr as_of;
   PlanColumns columns;
   std::vector<ColumnSlot> slots;     // Of each column.

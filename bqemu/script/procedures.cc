@@ -30,8 +30,9 @@ RoutinePtr FindProcedure(const ast::CallProcedure& call, const Workspace& worksp
 // of the workspace. After dynamic SQL or a call there is no telling what exists, so it stops.
 class BodyChecker final : private VariableScope, private VariableValues {
  public:
-  explicit BodyChecker(const StatementContext& outer)
-      : workspace_(outer.workspace),
+  BodyChecker(const StatementContext& outer, std::string_view own_name)
+      : own_name_(own_name),
+        workspace_(outer.workspace),
         settings_{.dry_run = true},
         run_{outer.run.environment, outer.run.random, this},
         context_{workspace_, outer.defaults, run_,    settings_,  this,
@@ -85,7 +86,8 @@ class BodyChecker final : private VariableScope, private VariableValues {
                      variables_.resize(outer);
                    },
                    [&](const ast::CallProcedure& x) {
-                     FindProcedure(x, workspace_, context_.defaults);
+                     if (x.name.back().name != own_name_)
+                       FindProcedure(x, workspace_, context_.defaults);
                      stopped_ = true;
                    },
                    [&](const ast::ExecuteImmediate&) { stopped_ = true; },
@@ -126,6 +128,7 @@ class BodyChecker final : private VariableScope, private VariableValues {
   std::vector<std::string> Names() const override { return {}; }
   Column Read(VariableSlot /*slot*/) const override { Fail("A variable has no value yet"); }
 
+  std::string_view own_name_;  // A procedure may call itself.
   Workspace workspace_;
   RunSettings settings_;
   Statistics statistics_;
@@ -144,7 +147,7 @@ void CheckProcedure(const ast::CreateRoutine& create, const StatementContext& co
         !EvaluateStandalone(*option.value, context.analysis()).is_true())
       return;
   }
-  BodyChecker checker(context);
+  BodyChecker checker(context, create.creation.name.back().name);
   for (const ast::RoutineParameter& parameter : create.parameters) {
     if (parameter.type == nullptr) return;
     checker.Declare(parameter.name.name, ResolveType(*parameter.type));

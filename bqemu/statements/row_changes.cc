@@ -30,7 +30,7 @@ int64_t ChunkKey(int64_t location) { return location - RowLocation::RowOf(locati
 class PieceSorter {
  public:
   PieceSorter(const AnalyzedDml& dml, const TableEdit& edit)
-      : dml_(dml), inserter_(edit), scattered_(dml.actions.size()) {}
+      : dml_(dml), inserter_(edit), mover_(edit), scattered_(dml.actions.size()) {}
 
   void Add(const Batch& batch) {
     const Column numbers = batch.columns.back().Decoded();
@@ -50,19 +50,21 @@ class PieceSorter {
     }
   }
 
-  ChunksByPartition Finish(ChangesByChunk& changes) {
+  // `moved` are the new forms of rows that an update may have put in another partition.
+  void Finish(ChangesByChunk& changes, ChunksByPartition& inserted, ChunksByPartition& moved) {
     for (size_t i = 0; i < scattered_.size(); ++i) {
       if (!scattered_[i].empty()) SortByChunk(dml_.actions[i], ConcatenateAll(scattered_[i]));
     }
     changes = std::move(changes_);
-    return inserter_.Finish();
+    inserted = inserter_.Finish();
+    moved = mover_.Finish();
   }
 
  private:
   void Add(size_t index, const Batch& batch) {
     const Action& action = dml_.actions[index];
-    if (action.kind == ActionKind::kInsert || action.moves_rows) inserter_.Add(batch);
-    if (action.kind == ActionKind::kInsert) return;
+    if (action.kind == ActionKind::kInsert) return inserter_.Add(batch);
+    if (action.moves_rows) mover_.Add(batch);
     Batch rows{batch.size};
     for (size_t i = 0; !action.moves_rows && i < action.columns.size(); ++i) {
       const size_t column = action.columns[i];
@@ -90,20 +92,55 @@ class PieceSorter {
 
   const AnalyzedDml& dml_;
   TableEdit::Inserter inserter_;
+  TableEdit::Inserter mover_;
   ChangesByChunk changes_;
   std::vector<std::vector<Batch>> scattered_;  // For each action, batches that span chunks.
 };
 
 struct Rewritten {
   ChunkPtr chunk;
-  DmlStatistics counts;  // `inserted` takes back the rows that only moved.
+  DmlStatistics counts;
+  std::vector<RowChange> log;
 };
 
-Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const ColumnLayout& layout,
+constexpr uint8_t kUntouched = 0;
+constexpr uint8_t kUpdated = 1;
+constexpr uint8_t kRemoved = 2;
+
+// An update is logged as the deletion of the old row, and the new row.
+std::vector<RowChange> LogChanges(const Chunk& before, const Chunk& after,
+                                  const Vector<uint8_t>& fates, const ColumnLayout& layout) {
+  std::vector<RowChange> log;
+  for (const bool is_old : {true, false}) {
+    Vector<RowIndex> rows;
+    for (RowIndex row = 0; row < fates.size(); ++row) {
+      if (is_old ? fates[row] != kUntouched : fates[row] == kUpdated) rows.push_back(row);
+    }
+    if (rows.empty()) continue;
+    const Batch batch = (is_old ? before : after).Read(layout).Select(rows);
+    log.push_back({is_old ? RowChange::Kind::kDelete : RowChange::Kind::kUpdate,
+                   Chunk::Make(layout, {&batch, 1})});
+  }
+  return log;
+}
+
+void DropRemovedRows(Chunk& chunk, const Vector<uint8_t>& fates, size_t removed) {
+  Vector<RowIndex> kept(chunk.size - removed + 1);
+  Vector<RowIndex> gone(removed + 1);
+  for (RowIndex row = 0, so_far = 0; row < chunk.size; ++row) {
+    kept[row - so_far] = gone[so_far] = row;
+    so_far += fates[row] == kRemoved ? 1 : 0;
+  }
+  kept.resize(chunk.size -= removed);
+  gone.resize(removed);
+  for (std::shared_ptr<const StoredColumn>& column : chunk.columns) {
+    if (column != nullptr) column = column->Keep(kept, gone);
+  }
+}
+
+Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const TableEdit& edit,
                   bool rejects_repeats) {
-  constexpr uint8_t kUntouched = 0;
-  constexpr uint8_t kUpdated = 1;
-  constexpr uint8_t kRemoved = 2;
+  const ColumnLayout& layout = edit.layout();
   Vector<uint8_t> fates(chunk.size, kUntouched);
   std::vector<std::vector<Placement>> updates(layout.slots.size());
   DmlStatistics counts;
@@ -124,7 +161,7 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Col
       Fail("UPDATE/MERGE must match at most one source row for each target row");
     (action->kind == ActionKind::kDelete ? counts.deleted : counts.updated) +=
         static_cast<int64_t>(fresh);
-    if (action->moves_rows) counts.inserted -= static_cast<int64_t>(fresh);
+
     if (removes) removed += fresh;
     for (size_t c = 0; c + 1 < batch.columns.size(); ++c) {
       Placement& placement = updates[action->columns[c]].emplace_back(
@@ -132,7 +169,6 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Col
       for (size_t i = 0; i < batch.size; ++i) placement.rows[i] = RowLocation::RowOf(locations[i]);
     }
   }
-  if (removed == chunk.size) return {nullptr, counts};
 
   auto next = std::make_shared<Chunk>(chunk);
   for (size_t c = 0; c < layout.slots.size(); ++c) {
@@ -140,21 +176,11 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Col
     const Column column = Overwrite(chunk.Read(layout.slots[c], layout.types[c]), updates[c]);
     next->Set(layout.slots[c], StoredColumn::Adopt(layout.types[c], column));
   }
-  if (removed == 0) return {std::move(next), counts};
-
-  Vector<RowIndex> kept(chunk.size - removed + 1);
-  Vector<RowIndex> gone(removed + 1);
-  for (RowIndex row = 0, so_far = 0; row < chunk.size; ++row) {
-    kept[row - so_far] = gone[so_far] = row;
-    so_far += fates[row] == kRemoved ? 1 : 0;
-  }
-  kept.resize(next->size -= removed);
-  gone.resize(removed);
-  for (size_t slot = 0; slot < next->columns.size(); ++slot) {
-    std::shared_ptr<const StoredColumn>& column = next->columns[slot];
-    if (column != nullptr) column = column->Keep(kept, gone);
-  }
-  return {std::move(next), counts};
+  std::vector<RowChange> log;
+  if (edit.logs_all_changes()) log = LogChanges(chunk, *next, fates, layout);
+  if (removed == chunk.size) return {nullptr, counts, std::move(log)};
+  if (removed > 0) DropRemovedRows(*next, fates, removed);
+  return {std::move(next), counts, std::move(log)};
 }
 
 }  // namespace
@@ -163,6 +189,7 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
                               TableEdit& edit) {
   rows = Scheduler::Coarsen(std::move(rows), scheduler.piece_rows(), false);
   std::vector<ChunksByPartition> inserted(rows.pieces.size());
+  std::vector<ChunksByPartition> moved(rows.pieces.size());
   std::vector<ChangesByChunk> by_piece(rows.pieces.size());
   scheduler.ParallelFor(rows.pieces.size(), rows.EstimateRows(), [&](size_t piece) {
     PieceSorter sorter(dml, edit);
@@ -170,7 +197,7 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
       sorter.Add(batch);
       return true;
     });
-    inserted[piece] = sorter.Finish(by_piece[piece]);
+    sorter.Finish(by_piece[piece], inserted[piece], moved[piece]);
   });
 
   ChangesByChunk changes;
@@ -189,19 +216,20 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
   std::vector<Rewritten> results(work.size());
   scheduler.ParallelFor(work.size(), rows_rewritten, [&](size_t i) {
     scheduler.run().environment.CheckCancellation();
-    results[i] = Rewrite(chunk_at(work[i]->first), work[i]->second, edit.layout(),
-                         dml.rejects_repeated_match);
+    results[i] =
+        Rewrite(chunk_at(work[i]->first), work[i]->second, edit, dml.rejects_repeated_match);
   });
 
   DmlStatistics total;
   for (size_t i = 0; i < work.size(); ++i) {
     edit.Replace(RowLocation::PartitionOf(work[i]->first), RowLocation::ChunkOf(work[i]->first),
                  std::move(results[i].chunk));
-    const DmlStatistics& counts = results[i].counts;
-    total = {total.inserted + counts.inserted, total.updated + counts.updated,
-             total.deleted + counts.deleted};
+    for (RowChange& change : results[i].log) edit.Log(std::move(change));
+    total.updated += results[i].counts.updated;
+    total.deleted += results[i].counts.deleted;
   }
-  total.inserted += edit.Append(inserted);
+  edit.Append(moved, RowChange::Kind::kUpdate);
+  total.inserted = edit.Append(inserted);
   return total;
 }
 

@@ -1,5 +1,6 @@
 #include "bqemu/statements/table_edit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "bqemu/base/limits.h"
@@ -31,7 +32,15 @@ int64_t BytesOf(const StoredColumn* column) {
 }  // namespace
 
 TableEdit::TableEdit(TablePtr table, const StatementContext& context)
-    : table_(std::move(table)), context_(context), layout_(table_->definition->Layout()) {}
+    : table_(std::move(table)),
+      context_(context),
+      layout_(table_->definition->Layout()),
+      logs_all_changes_(HasChangeHistory(*table_->definition)) {}
+
+void TableEdit::Log(RowChange change) {
+  if (logs_all_changes_ || change.kind == RowChange::Kind::kInsert)
+    log_.push_back(std::move(change));
+}
 
 void TableEdit::Inserter::Add(Batch batch) {
   const TableDefinition& definition = *edit_.table_->definition;
@@ -68,12 +77,15 @@ std::vector<ChunkPtr>& TableEdit::ChunksOf(PartitionKey key) {
   return entry->second;
 }
 
-int64_t TableEdit::Append(std::span<ChunksByPartition> pieces) {
+int64_t TableEdit::Append(std::span<ChunksByPartition> pieces, RowChange::Kind why) {
   size_t rows = 0;
   for (ChunksByPartition& piece : pieces) {
     for (auto& [key, chunks] : piece) {
       std::vector<ChunkPtr>& all = ChunksOf(key);
-      for (ChunkPtr& chunk : chunks) rows += all.emplace_back(std::move(chunk))->size;
+      for (ChunkPtr& chunk : chunks) {
+        rows += all.emplace_back(chunk)->size;
+        Log({why, std::move(chunk)});
+      }
     }
   }
   if (changed_.size() > kMaxPartitionsWritten) {
@@ -88,6 +100,7 @@ int64_t TableEdit::Append(std::span<ChunksByPartition> pieces) {
 int64_t TableEdit::DropPartition(size_t partition) {
   const Partition& old = *table_->data.partition(partition);
   changed_[old.key].clear();
+  for (const ChunkPtr& chunk : old.chunks) Log({RowChange::Kind::kDelete, chunk});
   replaced_bytes_ += old.LogicalBytes(layout_);
   return static_cast<int64_t>(old.CountRows());
 }
@@ -121,6 +134,8 @@ void TableEdit::Commit(const TablePtr& predecessor) {
            "job finishes, exceeding limit %d.",
            next->definition->name.ToString(), next->data.partition_count(), kMaxTablePartitions);
   }
+  if (predecessor == table_)
+    next->log = ExtendLog(*table_, std::move(log_), replaced_bytes_, context_.now());
   if (predecessor != nullptr) {
     next->Succeed(predecessor, predecessor == table_ ? replaced_bytes_
                                                      : predecessor->data.LogicalBytes(
@@ -140,6 +155,13 @@ void Redefine(const TablePtr& table, TableDefinition definition, TableData data,
                                     std::move(live.data), context.now()});
   next->DropExpiredPartitions(context.now());
   next->Succeed(table, 0);
+  const bool is_retyped =
+      std::ranges::any_of(table->definition->columns, [&](const ColumnSchema& old) {
+        return std::ranges::any_of(next->definition->columns, [&](const ColumnSchema& column) {
+          return column.slot == old.slot && column.type != old.type;
+        });
+      });
+  next->log = is_retyped ? ForgetLog(context.now()) : LogOf(*table);
   Catalog& catalog = context.workspace.For(table->definition->name.in);
   catalog.SetTable(table->definition->name, nullptr);
   catalog.SetTable(next->definition->name, next);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "bqemu/catalog/change_log.h"
 #include "bqemu/statements/context.h"
 #include "bqemu/storage/chunk_writer.h"
 
@@ -36,11 +37,16 @@ class TableEdit {
 
   // These return how many rows they add or remove. Partitions and chunks are named by index.
   int64_t Insert(const Scheduler& scheduler, Stream rows);
-  int64_t Append(std::span<ChunksByPartition> pieces);
+  int64_t Append(std::span<ChunksByPartition> pieces,
+                 RowChange::Kind why = RowChange::Kind::kInsert);
   int64_t DropPartition(size_t partition);
 
   // A null chunk removes it.
   void Replace(size_t partition, size_t chunk, ChunkPtr replacement);
+
+  // Notes a change for APPENDS and CHANGES. Append and DropPartition note their own.
+  void Log(RowChange change);
+  bool logs_all_changes() const { return logs_all_changes_; }
 
   // Puts the new version into the workspace, after `predecessor` if there is one.
   void Commit(const TablePtr& predecessor);
@@ -54,6 +60,8 @@ class TableEdit {
   ColumnLayout layout_;
   ChunksByPartition changed_;
   int64_t replaced_bytes_ = 0;
+  bool logs_all_changes_;
+  std::vector<RowChange> log_;
 };
 
 // Replaces a table's definition. `data` is its rows, in the new definition's types.

@@ -67,7 +67,8 @@ std::optional<int> CoercionCost(const Operand& from, const Type& to) {
     const int steps = static_cast<int>(to.kind()) - static_cast<int>(kind);
     // Given the choice, as in SQRT(2), an INT64 becomes FLOAT64.
     if (kind == kInt64 && to.is(kFloat64)) return weight - 1;
-    if (steps > 0) return weight * steps;
+    // A decimal gives up its digits only if nothing else will do.
+    if (steps > 0) return to.is(kFloat64) ? 100 : weight * steps;
     if (kind == kFloat64 && from.form == Form::kLiteral && !to.is(kInt64)) return 4 + 2 * steps + 4;
   }
   if (kind == kDate && to.is(kDatetime)) return weight;

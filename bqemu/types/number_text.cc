@@ -1,5 +1,6 @@
 #include "bqemu/types/number_text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -55,12 +56,22 @@ void AppendText(std::string& out, double x) {
     return;
   }
   std::array<char, 32> text{};
-  char* end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 15).ptr;
-  double read_back = 0;
-  std::from_chars(text.data(), end, read_back);
-  if (read_back != x) {
-    end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 17).ptr;
+  // BigQuery prints 15 digits if they read back as x, and otherwise 17. Where that needs no
+  // exponent, the shortest form tells which, and is the 15 digits.
+  char* end = nullptr;
+  bool suffices = false;
+  if (std::abs(x) >= 1e-4 && std::abs(x) < 1e15) {
+    end = std::to_chars(text.begin(), text.end(), x, std::chars_format::fixed).ptr;
+    char* first = std::find_if(text.begin(), end, [](char c) { return c > '0'; });
+    suffices = std::count_if(first, end, IsDigit) <= 15;
+  } else {
+    end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 15).ptr;
+    double read_back = 0;
+    std::from_chars(text.data(), end, read_back);
+    suffices = read_back == x;
   }
+  if (!suffices)
+    end = std::to_chars(text.begin(), text.end(), x, std::chars_format::general, 17).ptr;
   out.append(text.data(), end - text.data());
 }
 
