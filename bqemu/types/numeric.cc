@@ -1,6 +1,7 @@
 #include "bqemu/types/numeric.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -148,6 +149,14 @@ std::optional<Numeric> NumericFromScaled(const WideInteger& scaled) {
 }
 
 std::optional<Numeric> ToNumeric(double x) {
+  // In this range the mantissa times the scale fits 128 bits, and rounding is a shift.
+  if (std::abs(x) > 0x1p-60 && std::abs(x) < 0x1p52) {
+    const auto bits = std::bit_cast<uint64_t>(std::abs(x));
+    const int shift = 1075 - static_cast<int>(bits >> 52);
+    const Int128 mantissa = (bits & ((uint64_t{1} << 52) - 1)) | uint64_t{1} << 52;
+    const Int128 rounded = ((mantissa * kNumericOne >> (shift - 1)) + 1) >> 1;
+    return Numeric{x < 0 ? -rounded : rounded};
+  }
   const std::optional<WideInteger> scaled = ScaleDouble(x, kNumericOne);
   return scaled ? NumericFromScaled(*scaled) : std::nullopt;
 }
