@@ -5,7 +5,7 @@
 
 #include "bench/support.h"
 
-// Generated SQL, at a tenth of its size and in full. The items per second should stay the same.
+// Generated SQL, at two sizes. The items per second should be about the same.
 
 namespace bqemu {
 namespace {
@@ -32,8 +32,8 @@ BENCHMARK_CAPTURE(Generated, InList, "SELECT v FROM t WHERE v IN (0", ", %d", ")
     ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(Generated, ChainedCtes, "WITH c0 AS (FROM t)",
                   ", c%d AS (SELECT v + 1 AS v FROM c%d WHERE v > 0)", " SELECT * FROM c%d")
-    ->Arg(10)
     ->Arg(100)
+    ->Arg(1000)
     ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(Generated, Columns, "SELECT * FROM (SELECT v", ", v + %1$d AS c%1$d",
                   " FROM t) ORDER BY v")

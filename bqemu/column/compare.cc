@@ -59,6 +59,16 @@ void MarkDifferent(const Column& a, const Column& b, Rows b_rows, uint8_t* diffe
     const CellReader<Cell> x = a.Read<Cell>();
     const CellReader<Cell> y = b.Read<Cell>();
     for (size_t i = 0; i < b_rows.size(); ++i) {
+      if constexpr (std::is_same_v<Cell, TextCell>) {
+        // First a later row's cell is fetched, and then the text that it points to.
+        constexpr size_t kAhead = 12;
+        if (i + 2 * kAhead < b_rows.size()) {
+          if (const RowIndex far = b_rows[i + 2 * kAhead]; far != kNoRow)
+            __builtin_prefetch(&y[far]);
+          if (const RowIndex near = b_rows[i + kAhead]; near != kNoRow)
+            __builtin_prefetch(y[near].view().data());
+        }
+      }
       const RowIndex j = b_rows[i];
       if (j == kNoRow) continue;
       if (x.IsNull(i) || y.IsNull(j)) {

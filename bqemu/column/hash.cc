@@ -56,6 +56,11 @@ void HashInto(const Column& column, uint64_t* hashes) {
   VisitScalarCell(column.type().kind(), [&]<typename Cell>(Cell) {
     const CellReader<Cell> cells = column.Read<Cell>();
     for (size_t row = 0, size = column.size(); row < size; ++row) {
+      if constexpr (std::is_same_v<Cell, TextCell>) {
+        // After a shuffle or a join, neighbouring rows' text lies far apart.
+        constexpr size_t kAhead = 16;
+        if (row + kAhead < size) __builtin_prefetch(cells[row + kAhead].view().data());
+      }
       hashes[row] = Chain(hashes[row], cells.IsNull(row) ? kNullBits : Bits(cells[row]));
     }
   });

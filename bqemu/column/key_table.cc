@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "bqemu/column/compare.h"
@@ -203,10 +204,10 @@ void KeyTable::ScreenLookups() {
   const int bits = std::max(static_cast<int>(std::bit_width(size_)) + 3, 6);
   screens_exactly_ = packer_ && packer_->bits() <= bits + 4;
   screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
+
   for (const Slot& slot : slots_) {
-    if (slot.id == kNoRow) continue;
     const uint64_t bit = ScreenBit(slot.word);
-    screen_[bit / 64] |= uint64_t{1} << bit % 64;
+    screen_[bit / 64] |= uint64_t{slot.id != kNoRow} << bit % 64;
   }
 }
 
@@ -214,11 +215,19 @@ void KeyTable::FindHashed(std::span<const uint64_t> words, RowIndex* ids) const 
   Vector<RowIndex> wanted(words.size());
   RowIndex* rows = wanted.data();
   size_t count = 0;
-  for (RowIndex row = 0; row < words.size(); ++row) {
-    const uint64_t bit = ScreenBit(words[row]);
-    rows[count] = row;
-    count += screen_.empty() ? 1 : screen_[bit / 64] >> bit % 64 & 1;
+  if (screen_.empty()) {
+    std::iota(wanted.begin(), wanted.end(), 0);
+    count = words.size();
+  } else {
+    const uint64_t* screen = screen_.data();
+    for (RowIndex row = 0; row < words.size(); ++row) {
+      const uint64_t bit = ScreenBit(words[row]);
+      rows[count] = row;
+      count += screen[bit / 64] >> bit % 64 & 1;
+    }
   }
+  for (size_t i = 0; i < std::min(count, kPrefetchDistance); ++i)
+    __builtin_prefetch(&slots_[Home(words[rows[i]])]);
   std::fill_n(ids, words.size(), kNoRow);
   const size_t mask = slots_.size() - 1;
   for (size_t i = 0; i < count; ++i) {

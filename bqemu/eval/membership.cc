@@ -15,7 +15,8 @@ class ValueSet {
   // Small sets may be sparser than usual, since they are looked into far more often than built.
   explicit ValueSet(const Column& values)
       : table_({&values.type(), 1}, std::max<size_t>(values.size(), 1024)) {
-    constexpr size_t kStep = 4096;
+    // In large steps, so that the table seldom grows, yet repeats do not make it too large.
+    constexpr size_t kStep = size_t{1} << 19;
     Vector<RowIndex> ids(std::min(kStep, values.size()));
     for (size_t offset = 0; offset < values.size(); offset += kStep) {
       const Column part = values.Slice(offset, std::min(kStep, values.size() - offset));

@@ -143,7 +143,9 @@ class JoinNode final : public Node {
         left_key_columns_.size() < right_keys_.size())
       return false;
     const Column& key = right.columns[right_keys_[0]];
-    if (right_keys_.size() > 1 || !HasInt64Cells(key.type())) return true;
+    // Text would stay where it is, and so miss the cache all the same.
+    if (!HasInt64Cells(key.type())) return false;
+    if (right_keys_.size() > 1) return true;
     const auto bounds = Int64Bounds(key);
     return bounds && Int128{bounds->second} - bounds->first > 4 * Int128{right.size};
   }

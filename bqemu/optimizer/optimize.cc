@@ -37,6 +37,7 @@ class Optimizer {
       PushFilters(root, settings_.run);
       OrderJoins(root, settings_.workspace);
       ChooseJoinKeys(root);
+      GroupBeforeJoin(root, plan_);
       if (existence_of) StopAtFirstMatch(root, *existence_of);
     }
     PruneColumns(root, std::move(needed), cte_columns_);

@@ -13,6 +13,16 @@
 namespace bqemu {
 namespace {
 
+// How many of its operations depend on the row.
+size_t StepsForEachRow(const Expr& e) {
+  CheckStack();
+  size_t steps = 0;
+  for (const ExprPtr& argument : e.arguments) {
+    if (!argument->is_invariant()) steps += StepsForEachRow(*argument);
+  }
+  return e.arguments.empty() ? 0 : steps + 1;
+}
+
 using JoinKind = op::Join::Kind;
 
 struct Conditions {
@@ -60,7 +70,7 @@ Conditions DescendThrough(Conditions& above, const std::vector<Assignment>& defi
   Substitutions values;
   for (const Assignment& assignment : defined) values[assignment.id] = assignment.value;
   return Descend(above, true, [&](const ExprPtr& e) -> ExprPtr {
-    constexpr size_t kMostRecomputed = 64;
+    constexpr size_t kMostRecomputed = 12;
     for (const ColumnId id : e->columns) {
       const auto value = values.find(id);
       if (value == values.end() ? !others_pass
@@ -68,8 +78,9 @@ Conditions DescendThrough(Conditions& above, const std::vector<Assignment>& defi
         return nullptr;
     }
     ExprPtr translated = Substitute(e, values);
-    return translated->size <= e->size || translated->size <= kMostRecomputed ? translated
-                                                                              : nullptr;
+    return translated->size <= e->size || StepsForEachRow(*translated) <= kMostRecomputed
+               ? translated
+               : nullptr;
   });
 }
 

@@ -23,6 +23,9 @@ void PushFilters(Operator& root, const RunContext& run);
 void OrderJoins(Operator& root, const Workspace& workspace);
 void ChooseJoinKeys(Operator& root);
 
+// A subquery that aggregates the rows equal to its arguments looks them up in one GROUP BY.
+void GroupBeforeJoin(Operator& root, Plan& plan);
+
 // For a subquery of which it only matters whether a parent has any row.
 void StopAtFirstMatch(Operator& root, ColumnId parent);
 

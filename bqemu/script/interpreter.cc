@@ -80,9 +80,12 @@ class Interpreter {
 
   bool Holds(const ast::Statement& statement, const ast::Expr& condition) {
     job_.frame().statement = &statement;
-    const Column value = job_.Evaluate(&condition, [&](const AnalysisInput& input) {
+    const auto analyze = [&](const AnalysisInput& input) {
       return AnalyzeCondition(condition, input, "The condition");
-    });
+    };
+    if (const std::optional<int64_t> holds = job_.EvaluateCounter(&condition, analyze))
+      return *holds != 0;
+    const Column value = job_.Evaluate(&condition, analyze);
     return !value.IsNull(0) && value.Get<bool>(0);
   }
 

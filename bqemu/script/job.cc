@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "bqemu/script/counter_expr.h"
 #include "bqemu/script/structure.h"
 
 namespace bqemu {
@@ -128,6 +129,21 @@ Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const Analy
   Column value = prepared->Evaluate(context).WithType(prepared->type());
   if (prepared->reads_tables() && statistics == nullptr) Count(own);
   return value;
+}
+
+std::optional<int64_t> Job::EvaluateCounter(
+    const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze) {
+  if (!KeepsPlans()) return std::nullopt;
+  Workspace& workspace = session_.workspace();
+  if (const auto* known = counters_.Find<CounterExpr>(key, workspace))
+    return known->Evaluate(variables());
+  Tick();
+  session_.Refresh(run_.environment.now);
+  Statistics unused;
+  const auto prepare = [&] {
+    return CounterExpr(*analyze(ContextFor(workspace, unused).analysis()).expr);
+  };
+  return counters_.Get<CounterExpr>(key, workspace, prepare)->Evaluate(variables());
 }
 
 void Job::RunStatement(bool writes,

@@ -60,11 +60,18 @@ class Job final : private VariableScope, private VariableValues {
 
   // Plans are kept while a loop runs.
   int loops = 0;
-  void ForgetPlans() { cache_.Clear(); }
+  void ForgetPlans() {
+    cache_.Clear();
+    counters_.Clear();
+  }
 
   // Evaluates what `analyze` makes of the expression `key`, to one row.
   Column Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
                   Statistics* statistics = nullptr);
+
+  // The same, where a loop is running and a CounterExpr can do it.
+  std::optional<int64_t> EvaluateCounter(
+      const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze);
 
   // Runs a statement and reports it. One that `writes` is committed, or tried again if another
   // session has changed the same table meanwhile.
@@ -99,6 +106,7 @@ class Job final : private VariableScope, private VariableValues {
   RunContext run_;
   std::deque<CallFrame> frames_;
   PlanCache cache_;
+  PlanCache counters_;
   Outcome last_;
   std::chrono::steady_clock::time_point started_;
 };

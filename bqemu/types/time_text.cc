@@ -1,6 +1,7 @@
 #include "bqemu/types/time_text.h"
 
 #include <array>
+#include <bit>
 #include <cstdlib>
 
 #include "bqemu/types/calendar.h"
@@ -70,6 +71,16 @@ void AppendBound(std::string& out, int64_t bound, TypeKind element, const TimeZo
   }
 }
 
+// Three numbers of two digits, made in one word.
+void AppendPairs(std::string& out, uint64_t a, uint64_t b, uint64_t c, char separator) {
+  static_assert(std::endian::native == std::endian::little);
+  const uint64_t pairs = a | b << 24 | c << 48;
+  const uint64_t tens = (pairs * 103 >> 10) & 0x000F'0000'0F00'000F;
+  const uint64_t word = (tens | (pairs - 10 * tens) << 8) + 0x3030'0030'3000'3030 +
+                        static_cast<uint64_t>(separator) * 0x0100'0001'0000;
+  out.append(std::bit_cast<std::array<char, 8>>(word).data(), 8);
+}
+
 }  // namespace
 
 std::optional<Date> ParseDate(std::string_view text) {
@@ -121,6 +132,11 @@ std::optional<Range> ParseRange(std::string_view text, TypeKind element, const T
 }
 
 void AppendPadded(std::string& out, int64_t number, int width) {
+  if (width == 2 && number < 100) {
+    out += static_cast<char>('0' + number / 10);
+    out += static_cast<char>('0' + number % 10);
+    return;
+  }
   std::array<char, 20> digits;
   char* first = digits.end();
   do {
@@ -142,19 +158,13 @@ void AppendFraction(std::string& out, int64_t micros) {
 
 void AppendText(std::string& out, Date x) {
   const YearMonthDay civil = Split(x);
-  AppendPadded(out, civil.year, 4);
-  out += '-';
-  AppendPadded(out, civil.month, 2);
-  out += '-';
-  AppendPadded(out, civil.day, 2);
+  AppendPadded(out, civil.year / 100, 2);
+  AppendPairs(out, civil.year % 100, civil.month, civil.day, '-');
 }
 
 void AppendText(std::string& out, Time x) {
-  AppendPadded(out, x.micros / kMicrosPerHour, 2);
-  out += ':';
-  AppendPadded(out, x.micros / kMicrosPerMinute % 60, 2);
-  out += ':';
-  AppendPadded(out, x.micros / kMicrosPerSecond % 60, 2);
+  const auto seconds = static_cast<uint32_t>(x.micros / kMicrosPerSecond);
+  AppendPairs(out, seconds / 3600, seconds / 60 % 60, seconds % 60, ':');
   AppendFraction(out, x.micros % kMicrosPerSecond);
 }
 
