@@ -50,14 +50,15 @@ Choices ChoicesFor(const Parameter& parameter, bool is_first) {
   using Kind = TypePattern::Kind;
   static const std::map<std::string, Choices> kByType = {
       {"BOOL", {"flag", "TRUE"}},
-      {"INT64", {"small", "4", "2020"}},
+      {"INT64", {"small", "4", "1", "2020"}},
       {"FLOAT64", {"f", "large", "0.5"}},
       {"NUMERIC", {"num"}},
       {"BIGNUMERIC", {"big"}},
       {"STRING",
-       {"s", "digits", "document", "address", "code", "day", "clock", "'%F'", "'%H:%M'", "'%t'"}},
+       {"s", "digits", "document", "address", "code", "day", "TO_BASE32(b)",
+        "TO_JSON_STRING(numbers)"}},
       {"BYTES", {"b", "(SELECT sketch FROM sketches)"}},
-      {"DATE", {"d"}},
+      {"DATE", {"d", "d + 1"}},
       {"DATETIME", {"dt"}},
       {"TIME", {"tm"}},
       {"TIMESTAMP", {"ts"}},
@@ -78,6 +79,7 @@ Choices ChoicesFor(const Parameter& parameter, bool is_first) {
     default:
       return {"n", "d", "d + 1"};
   }
+  if (is_first && parameter.prepared) return {"'%F'", "'%H:%M'", "'%t'"};
   if (!is_first && parameter.type.type.is(TypeKind::kString))
     return {"'[0-9]+'", "'$.a'", "'$.id'", "day", "clock", "'UTC'"};
   const auto found = kByType.find(parameter.type.type.ToString());

@@ -19,6 +19,7 @@ size_t ValidUtf8Prefix(std::string_view text) {
   for (size_t offset = 0; offset < text.size();) {
     const size_t start = offset;
     UChar32 code = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): in ICU's macro.
     U8_NEXT(text.data(), offset, text.size(), code);
     if (code < 0) return start;
   }

@@ -205,9 +205,15 @@ void KeyTable::ScreenLookups() {
   screens_exactly_ = packer_ && packer_->bits() <= bits + 4;
   screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
 
+  Vector<uint64_t> words(size_ + 1);
+  uint64_t* next = words.data();
   for (const Slot& slot : slots_) {
-    const uint64_t bit = ScreenBit(slot.word);
-    screen_[bit / 64] |= uint64_t{slot.id != kNoRow} << bit % 64;
+    *next = slot.word;
+    next += slot.id != kNoRow ? 1 : 0;
+  }
+  for (const uint64_t word : std::span(words.data(), size_)) {
+    const uint64_t bit = ScreenBit(word);
+    screen_[bit / 64] |= uint64_t{1} << bit % 64;
   }
 }
 

@@ -208,7 +208,7 @@ class JoinNode final : public Node {
 
     // A small table is probed far more often than it is built, so it may be sparser than usual.
     KeyTable& table =
-        side->table.emplace(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 18)));
+        side->table.emplace(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 15)));
     Vector<RowIndex> ids(size);
     table.Insert(keys, size, ids.data());
     table.ScreenLookups();

@@ -149,12 +149,29 @@ class Extreme final : public Accumulator {
   explicit Extreme(const Type& type) : text_(type) {}
 
   void Resize(size_t groups) override {
-    best_.resize(groups, Cell{});
+    if constexpr (std::is_same_v<Cell, int64_t>) {
+      best_.resize(groups, std::max(INT64_MIN, INT64_MAX, Better()));
+    } else {
+      best_.resize(groups, Cell{});
+    }
     empty_.resize(groups, 1);
   }
 
   void Update(Rows groups, std::span<const Column> arguments) override {
     const CellReader<Cell> values = arguments[0].Read<Cell>();
+    if constexpr (std::is_same_v<Cell, int64_t>) {
+      // Every group starts at the worst value, so that no row needs a branch.
+      if (values.nulls == nullptr) {
+        int64_t* best = best_.data();
+        uint8_t* empty = empty_.data();
+        for (size_t row = 0; row < groups.size(); ++row) {
+          const RowIndex group = groups[row];
+          best[group] = std::min(best[group], values[row], Better());
+          empty[group] = 0;
+        }
+        return;
+      }
+    }
     for (size_t row = 0; row < groups.size(); ++row) {
       if (!values.IsNull(row)) Offer(groups[row], values[row], true);
     }

@@ -127,9 +127,14 @@ std::vector<RowChange> LogChanges(const Chunk& before, const Chunk& after,
 void DropRemovedRows(Chunk& chunk, const Vector<uint8_t>& fates, size_t removed) {
   Vector<RowIndex> kept(chunk.size - removed + 1);
   Vector<RowIndex> gone(removed + 1);
-  for (RowIndex row = 0, so_far = 0; row < chunk.size; ++row) {
-    kept[row - so_far] = gone[so_far] = row;
-    so_far += fates[row] == kRemoved ? 1 : 0;
+  RowIndex* next_kept = kept.data();
+  RowIndex* next_gone = gone.data();
+  RowIndex row = 0;
+  for (const uint8_t fate : fates) {
+    const size_t is_removed = fate / kRemoved;
+    *next_kept = *next_gone = row++;
+    next_kept += 1 - is_removed;
+    next_gone += is_removed;
   }
   kept.resize(chunk.size -= removed);
   gone.resize(removed);

@@ -76,6 +76,11 @@ std::shared_ptr<const StoredColumn> StoredColumn::Keep(const Vector<RowIndex>& k
   }
   auto stored = std::make_shared<StoredColumn>(*this);
   stored->values = values.WithIndices(kept.buffer(), kept.size());
+  const Type& type = values.type();
+  if (values.nulls() == nullptr && !type.is_array() && !type.is_struct() && !HasTextCells(type)) {
+    stored->leaf_bytes[0] -= std::ssize(removed) * FixedLogicalBytes(type.kind());
+    return stored;
+  }
   const Column gone = values.Gather(removed);
   const auto measured = Make(values.type(), {&gone, 1});
   for (size_t leaf = 0; leaf < leaf_bytes.size(); ++leaf)

@@ -13,7 +13,7 @@ void AppendJsonString(std::string& out, std::string_view text) {
   while (true) {
     const auto* special = std::ranges::find_if(
         text, [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; });
-    out.append(text.data(), special - text.data());
+    out += std::string_view(text.begin(), special);
     if (special == text.end()) break;
     if (const size_t index = kEscaped.find(*special); index != kEscaped.npos) {
       out += '\\';

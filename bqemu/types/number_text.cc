@@ -26,9 +26,10 @@ std::optional<int64_t> ParseInt64(std::string_view text) {
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const bool hex = text.size() > 2 && text[0] == '0' && AsciiLower(text[1]) == 'x';
   uint64_t magnitude = 0;
-  const char* end = text.data() + text.size();
-  const std::from_chars_result read = hex ? std::from_chars(text.data() + 2, end, magnitude, 16)
-                                          : std::from_chars(text.data(), end, magnitude);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const std::from_chars_result read =
+      hex ? std::from_chars(begin + 2, end, magnitude, 16) : std::from_chars(begin, end, magnitude);
   const uint64_t limit = uint64_t{std::numeric_limits<int64_t>::max()} + (negative ? 1 : 0);
   if (read.ec != std::errc() || read.ptr != end || magnitude > limit) return std::nullopt;
   return static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
@@ -36,9 +37,10 @@ std::optional<int64_t> ParseInt64(std::string_view text) {
 
 std::optional<double> ParseFloat64(std::string_view text) {
   double x = 0;
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   // The standard parser is the faster one; Abseil's adds space, "+" and out-of-range numbers.
-  const std::from_chars_result read = std::from_chars(text.data(), end, x);
+  const std::from_chars_result read = std::from_chars(begin, end, x);
   if ((read.ec == std::errc() && read.ptr == end) || absl::SimpleAtod(ToAbsl(text), &x)) return x;
   return std::nullopt;
 }
