@@ -51,12 +51,6 @@ size_t MemoryPool::BlockSize(size_t bytes) {
 
 std::byte* MemoryPool::Allocate(size_t block_size) {
   const std::lock_guard lock(mutex_);
-  if (block_size > limit_ - used_) {
-    FailAs(Reason::kResourcesExceeded,
-           "Resources exceeded during query execution: the query needs more than the memory "
-           "limit of %d bytes",
-           limit_);
-  }
   peak_ = std::max(peak_, used_ + block_size);
   std::byte* block = nullptr;
   if (block_size > kLargestSlabBlock) {

@@ -18,8 +18,7 @@ class MemoryPool {
  public:
   static constexpr size_t kSmallestBlock = size_t{8} << 10;
 
-  // Allocation fails once `limit` bytes are in use.
-  explicit MemoryPool(size_t limit = SIZE_MAX) : limit_(limit) {}
+  MemoryPool() = default;
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool();
@@ -62,7 +61,6 @@ class MemoryPool {
   std::byte* TakeRegion(size_t size);
   void KeepRegion(Region region);
 
-  const size_t limit_;
   mutable std::mutex mutex_;
   size_t used_ = 0;
   size_t peak_ = 0;

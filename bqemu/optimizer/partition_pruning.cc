@@ -144,16 +144,29 @@ class PartitionJudge {
     return CompareRows(function_->Evaluate(row, row, context), 0, Column::Constant(value), 0);
   }
 
+  // The same for the function's least or greatest value in a partition.
+  int CompareExtreme(size_t partition, bool greatest, const Value& value) const {
+    const auto [low, high] = spec_->BoundsOf(data_.partition(partition)->key);
+    int order = CompareAt(greatest ? high : low, value);
+    // Some zones have set their clocks back across midnight, so within an hour a date can go back.
+    if (function_ != nullptr && spec_->column_kind == TypeKind::kTimestamp &&
+        spec_->unit == DatePart::kHour) {
+      for (int64_t moment = low; moment < high; moment += 15 * kMicrosPerMinute) {
+        const int there = CompareAt(moment, value);
+        order = greatest ? std::max(order, there) : std::min(order, there);
+      }
+    }
+    return order;
+  }
+
   Cut CutAt(const Value& value) const {
     const auto first_above = [&](bool greatest, int order) -> size_t {
       const auto indices = std::views::iota(begin_, end_);
-      return begin_ + (std::ranges::partition_point(
-                           indices,
-                           [&](size_t index) {
-                             const auto [low, high] = spec_->BoundsOf(data_.partition(index)->key);
-                             return CompareAt(greatest ? high : low, value) <= order;
-                           }) -
-                       indices.begin());
+      return begin_ +
+             (std::ranges::partition_point(
+                  indices,
+                  [&](size_t index) { return CompareExtreme(index, greatest, value) <= order; }) -
+              indices.begin());
     };
     const auto [first, last] = spec_->Coverage();
     return {first_above(true, -1), first_above(false, -1), first_above(true, 0),

@@ -89,6 +89,16 @@ TEST_F(DatabaseTest, ALimitOnBytesBilled) {
   EXPECT_THAT(std::string(status.message()), HasSubstr("exceeded limit for bytes billed"));
 }
 
+TEST_F(DatabaseTest, AnEndlessScriptCanBeCancelled) {
+  Cancellation cancellation;
+  const std::jthread other([&] { cancellation.Request(); });
+  const absl::Status status = database_
+                                  .Run("LOOP BEGIN EXCEPTION WHEN ERROR THEN END; END LOOP",
+                                       {.cancellation = &cancellation})
+                                  .status();
+  EXPECT_EQ(DetailsOf(status).reason, Reason::kStopped);
+}
+
 TEST_F(DatabaseTest, AnErrorHasAPlaceAndAReason) {
   const ErrorDetails details = DetailsOf(database_.Run("SELECT 1;\nSELECT  nope").status());
   EXPECT_EQ(details.reason, Reason::kInvalidQuery);
