@@ -75,8 +75,9 @@ QueryCost MeasureCost(const Plan& plan, std::span<const ScanInput> inputs) {
   std::vector<const ScanInput*> by_table;
   by_table.reserve(inputs.size());
   for (const ScanInput& input : inputs) by_table.push_back(&input);
+  // Each read of change history is a table of its own.
   const auto version = [](const ScanInput* input) {
-    return std::tie(input->table->definition->name, input->table->modified);
+    return std::tie(input->table->definition->name, input->table->modified, input->scan->changes);
   };
   std::ranges::stable_sort(by_table, {}, version);
 

@@ -21,6 +21,27 @@ bool MayRunOnAllRows(const AggregateCall& call, const ColumnSet& table) {
          });
 }
 
+// Returns the call's value after the join, where a row may have found no group.
+ExprPtr AddCall(AggregateCall call, op::Aggregate& by_key, Plan& plan) {
+  const Type type = call.result.type;
+  const auto add = [&] {
+    call.result = plan.NewColumn(type);
+    return MakeRef(by_key.calls.emplace_back(call).result);
+  };
+  if (Counts(call)) return MakeExpr(type, expr::Coalesce(), {add(), MakeConstant(Value(0))});
+  if (call.function->name != "SUM" || std::exchange(call.safe, true)) return add();
+
+  // A sum that overflows must fail only if a row asks for it: it is then NULL, though MAX is not.
+  const ExprPtr sum = add();
+  call.function = &BuiltinFunction("MAX");
+  call.overload = call.function->overloads.data();
+  const ExprPtr fits =
+      MakeOr({MakeCall("NOT", {MakeCall("IS NULL", {sum})}), MakeCall("IS NULL", {add()})});
+  const ExprPtr error =
+      MakeCall("ERROR", {MakeConstant(Value("Error in SUM aggregation: overflow"))});
+  return MakeIf(fits, sum, MakeExpr(type, error->node, error->arguments));
+}
+
 bool IsLookupInOneTable(const Operator& node) {
   const auto* join = node.As<op::Join>();
   if (join == nullptr || join->kind != op::Join::Kind::kInner || join->keys.empty() ||
@@ -49,19 +70,15 @@ void GroupBeforeJoin(Operator& root, Plan& plan) {
 
   op::Join& join = *lookup.As<op::Join>();
   join.kind = op::Join::Kind::kLeft;
-  op::Aggregate by_key{.calls = std::move(aggregate->calls)};
+  op::Aggregate by_key;
   for (op::Join::Key& key : join.keys) {
     const PlanColumn grouped = plan.NewColumn(key.right->type);
     by_key.keys.push_back({grouped.id, std::exchange(key.right, MakeRef(grouped))});
   }
   op::Project results{std::move(aggregate->keys)};
-  for (AggregateCall& call : by_key.calls) {
-    const PlanColumn result = std::exchange(call.result, plan.NewColumn(call.result.type));
-    const ExprPtr found = MakeRef(call.result);
-    results.assignments.push_back(
-        {result.id, Counts(call)
-                        ? MakeExpr(result.type, expr::Coalesce(), {found, MakeConstant(Value(0))})
-                        : found});
+  for (AggregateCall& call : aggregate->calls) {
+    const ColumnId result = call.result.id;
+    results.assignments.push_back({result, AddCall(std::move(call), by_key, plan)});
   }
   lookup.inputs[1].Stack(std::move(by_key));
   root.node = std::move(results);
