@@ -1,6 +1,8 @@
 #include "bqemu/column/column.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -19,6 +21,17 @@ std::shared_ptr<const std::vector<Column>> MapFields(std::span<const Column> fie
   mapped.reserve(fields.size());
   for (const Column& field : fields) mapped.push_back(transform(field));
   return std::make_shared<const std::vector<Column>>(std::move(mapped));
+}
+
+// The low bits of 64 bytes. The multiplication moves those of one word into its top byte.
+uint64_t PackFlags(const uint8_t* flags) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < 64; i += 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, flags + i, sizeof word);
+    bits |= (word & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56 << i;
+  }
+  return bits;
 }
 
 }  // namespace
@@ -245,7 +258,13 @@ Vector<RowIndex> TrueRows(const Column& condition) {
     std::iota(rows.begin(), rows.end(), 0);
     return rows;
   }
-  for (RowIndex row = 0; row < size; ++row) {
+  // Whole blocks become a bit a row, so that FALSE rows cost next to nothing.
+  RowIndex row = 0;
+  for (; row + 64 <= size; row += 64) {
+    uint64_t bits = PackFlags(values + row) & ~(nulls == nullptr ? 0 : PackFlags(nulls + row));
+    for (; bits != 0; bits &= bits - 1) *out++ = row + std::countr_zero(bits);
+  }
+  for (; row < size; ++row) {
     *out = row;
     out += nulls == nullptr ? values[row] : values[row] & ~nulls[row];
   }
