@@ -206,10 +206,15 @@ void KeyTable::ScreenLookups() {
   screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
 
   Vector<uint64_t> words(size_ + 1);
-  uint64_t* next = words.data();
-  for (const Slot& slot : slots_) {
-    *next = slot.word;
-    next += slot.id != kNoRow ? 1 : 0;
+  // Packing the keys again is quicker than finding them in the slots; hashing them again is not.
+  if (packer_) {
+    packer_->Pack(stored_, size_, words.data());
+  } else {
+    uint64_t* next = words.data();
+    for (const Slot& slot : slots_) {
+      *next = slot.word;
+      next += slot.id != kNoRow ? 1 : 0;
+    }
   }
   for (const uint64_t word : std::span(words.data(), size_)) {
     const uint64_t bit = ScreenBit(word);
