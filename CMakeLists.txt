@@ -16,7 +16,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   find_program(BQEMU_CCACHE ccache)
   if(BQEMU_CCACHE)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${BQEMU_CCACHE})
+    # With relative paths, every checkout and the wheel's build share one cache.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${BQEMU_CCACHE})
   endif()
   find_program(BQEMU_MOLD mold)
   if(BQEMU_MOLD)
@@ -27,6 +28,10 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The library also goes into shared objects, such as the Python module, but exports nothing there.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Designated initializers leave out fields on purpose. GCC 12 reports the last three falsely in
 # std::string and std::variant.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers

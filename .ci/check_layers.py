@@ -9,7 +9,7 @@ SOURCE = Path(__file__).resolve().parent.parent / "bqemu"
 API = ""  # The headers at the top.
 
 # The public API is made of these, so a front end may use them too.
-OPEN_TO_FRONT_ENDS = {API, "base", "types", "formats"}
+OPEN_TO_FRONT_ENDS = {API, "base", "types", "metadata", "formats"}
 
 
 def layer_of(path: Path) -> str:

@@ -1,6 +1,6 @@
 # A layer includes only the layers before it here; .ci/check_layers.py reads this list.
-set(BQEMU_LAYERS base syntax types column storage catalog functions plan eval analyzer optimizer
-    exec formats statements script)
+set(BQEMU_LAYERS base syntax types metadata column storage catalog functions plan eval analyzer
+    optimizer exec formats statements script)
 
 file(GLOB api_sources CONFIGURE_DEPENDS *.cc)
 add_library(bqemu STATIC ${api_sources})
@@ -19,7 +19,7 @@ foreach(layer IN LISTS BQEMU_LAYERS)
 endforeach()
 
 # These layers walk trees rather than rows: more optimization costs build time and gains nothing.
-foreach(layer syntax catalog plan analyzer optimizer statements script)
+foreach(layer syntax metadata catalog plan analyzer optimizer statements script)
   target_compile_options(bqemu_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
 
@@ -32,7 +32,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/bqemu)
 file(GLOB api_headers CONFIGURE_DEPENDS *.h)
 install(TARGETS bqemu bqemu_dependencies EXPORT bqemu-targets)
 install(FILES ${api_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu)
-install(DIRECTORY base types DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu
+install(DIRECTORY base types metadata DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu
         FILES_MATCHING PATTERN *.h)
 install(EXPORT bqemu-targets NAMESPACE bqemu:: DESTINATION ${package_dir})
 write_basic_package_version_file(bqemu-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -1,115 +1,79 @@
 #include "bqemu/database.h"
 
-#include <new>
 #include <random>
-#include <type_traits>
 
-#include <absl/strings/cord.h>
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
-
-#include "bqemu/base/text.h"
 #include "bqemu/formats/value_reader.h"
+#include "bqemu/functions/registry.h"
 #include "bqemu/script/interpreter.h"
 #include "bqemu/syntax/parse.h"
+#include "bqemu/syntax/token.h"
 
 namespace bqemu {
 namespace {
 
-// Holds "reason line column stack".
-constexpr const char* kDetailsUrl = "bqemu/ErrorDetails";
-
-absl::StatusCode CodeOf(Reason reason) {
-  switch (reason) {
-    case Reason::kInvalidQuery:
-    case Reason::kInvalid:
-      return absl::StatusCode::kInvalidArgument;
-    case Reason::kNotFound:
-      return absl::StatusCode::kNotFound;
-    case Reason::kDuplicate:
-      return absl::StatusCode::kAlreadyExists;
-    case Reason::kResourceInUse:
-      return absl::StatusCode::kFailedPrecondition;
-    case Reason::kResourcesExceeded:
-    case Reason::kBytesBilledLimitExceeded:
-      return absl::StatusCode::kResourceExhausted;
-    case Reason::kNotImplemented:
-      return absl::StatusCode::kUnimplemented;
-    case Reason::kStopped:
-      return absl::StatusCode::kCancelled;
-    case Reason::kInternalError:
-      break;
-  }
-  return absl::StatusCode::kInternal;
+DatabaseSettings SettingsOf(const Options& options) {
+  const Granularity usual;
+  const Options::Internals& internals = options.internals;
+  return {{options.project, {options.project, options.dataset}},
+          options.now,
+          options.seed ? *options.seed : std::random_device()(),
+          options.shuffle,
+          options.timeout,
+          {.granularity = {internals.batch_rows != 0 ? internals.batch_rows : usual.batch_rows,
+                           internals.piece_rows != 0 ? internals.piece_rows : usual.piece_rows},
+           .optimizes = internals.optimizes,
+           .files = std::make_shared<const FileSupport>(options.files)}};
 }
 
-absl::Status ToStatus(const Error& error) {
-  const auto* located = dynamic_cast<const ScriptError*>(&error);
-  absl::Status status(CodeOf(error.reason()),
-                      located != nullptr ? error.message() : error.Describe());
-  status.SetPayload(
-      kDetailsUrl,
-      absl::Cord(absl::StrFormat(
-          "%d %d %d %s", static_cast<int>(error.reason()), error.position().line,
-          error.position().column,
-          located != nullptr && located->stack().size() > 1 ? located->FormatStack() : "")));
-  return status;
+void EnsureDefaultDataset(const std::shared_ptr<DatabaseState>& state) {
+  const DatasetName& name = state->defaults.dataset;
+  const CatalogPtr base = state->store.Snapshot();
+  if (name.dataset.empty() || base->FindDataset(name) != nullptr) return;
+  Catalog catalog = *base;
+  EnsureDataset(catalog, name, SessionState(state, std::nullopt).ReadClock());
+  state->store.Commit(base, catalog);
 }
 
-// No exception crosses the API.
-template <typename Body>
-absl::StatusOr<std::invoke_result_t<Body>> Guarded(Body body) {
-  try {
-    return body();
-  } catch (const Error& error) {
-    return ToStatus(error);
-  } catch (const std::bad_alloc&) {
-    return ToStatus(
-        {Reason::kResourcesExceeded, "Resources exceeded during query execution: out of memory"});
-  } catch (const std::exception& error) {
-    return ToStatus(
-        {Reason::kInternalError, std::string("Internal error in bqemu: ") + error.what()});
-  }
+std::shared_ptr<DatabaseState> ForkWith(DatabaseSettings settings, const DatabaseState& own) {
+  return std::shared_ptr<DatabaseState>(new DatabaseState{
+      std::move(settings), own.threads, own.memory, Store(own.store.Snapshot()), own.jobs.load()});
 }
 
-absl::StatusOr<Result> RunIn(SessionState& session, std::string_view script,
+JobOptions JobOptionsOf(const QueryOptions& options, const DatabaseState& database) {
+  JobOptions job{database.run, &options.parameters, options.cancellation,
+                 options.timeout ? options.timeout : database.timeout, options.coverage,
+                 options.destination ? &*options.destination : nullptr};
+  job.settings.dry_run = options.dry_run;
+  job.settings.explains = options.explain;
+  job.settings.lists_tables = options.lists_tables;
+  job.settings.maximum_bytes_billed = options.maximum_bytes_billed;
+  if (options.on_statement)
+    job.on_statement = [&](const Outcome& outcome) { options.on_statement(Result(outcome)); };
+  return job;
+}
+
+absl::StatusOr<Result> RunIn(SessionState& session, std::string_view text,
                              const QueryOptions& options) {
   return Guarded([&] {
-    const DatabaseState& database = session.database();
-    const MemoryPool::Scope memory(&database.memory);
-    JobOptions job{{database.granularity, database.optimizes, options.dry_run, options.explain,
-                    options.maximum_bytes_billed},
-                   &options.parameters,
-                   options.cancellation};
-    if (options.on_statement)
-      job.on_statement = [&](const Outcome& outcome) { options.on_statement(Result(outcome)); };
-    if (!options.dry_run) return Result(RunScript(session, std::string(script), job));
+    const MemoryPool::Scope memory(&session.database().memory);
+    const JobOptions job = JobOptionsOf(options, session.database());
+    const ScriptPtr script = ParseScript(std::string(text), options.name);
+    if (options.project) session.defaults.project = session.defaults.dataset.project = *options.project;
+    if (options.dataset) session.defaults.dataset = *options.dataset;
+    if (!options.dry_run) return Result(RunScript(session, script, job));
     SessionState scratch = session;
     scratch.Detach();
-    return Result(RunScript(scratch, std::string(script), job));
+    return Result(RunScript(scratch, script, job));
   });
 }
 
 }  // namespace
 
-Database::Database(const Options& options) {
-  const NameDefaults defaults{options.project, {options.project, options.dataset}};
-  const Granularity usual;
-  const Options::Internals& internals = options.internals;
-  state_.reset(
-      new DatabaseState{defaults,
-                        options.now,
-                        options.seed ? *options.seed : std::random_device()(),
-                        {internals.batch_rows != 0 ? internals.batch_rows : usual.batch_rows,
-                         internals.piece_rows != 0 ? internals.piece_rows : usual.piece_rows},
-                        internals.optimizes,
-                        std::make_shared<ThreadPool>(options.threads),
-                        std::make_shared<MemoryPool>(),
-                        Store(std::make_shared<const Catalog>())});
-  if (options.dataset.empty()) return;
-  Catalog catalog;
-  EnsureDataset(catalog, defaults.dataset, SessionState(state_, std::nullopt).ReadClock());
-  state_->store.Commit(state_->store.Snapshot(), catalog);
+Database::Database(const Options& options)
+    : state_(new DatabaseState{SettingsOf(options), std::make_shared<ThreadPool>(options.threads),
+                               std::make_shared<MemoryPool>(options.memory_limit),
+                               Store(std::make_shared<const Catalog>())}) {
+  EnsureDefaultDataset(state_);
 }
 
 absl::StatusOr<Result> Database::Run(std::string_view script, const QueryOptions& options) {
@@ -117,14 +81,17 @@ absl::StatusOr<Result> Database::Run(std::string_view script, const QueryOptions
   return RunIn(session, script, options);
 }
 
-Database Database::Fork() const {
-  const DatabaseState& own = *state_;
-  return Database(std::shared_ptr<DatabaseState>(
-      new DatabaseState{own.defaults, own.fixed_now, own.seed, own.granularity, own.optimizes,
-                        own.threads, own.memory, Store(own.store.Snapshot()), own.jobs.load()}));
+Database Database::Fork() const { return Database(ForkWith(*state_, *state_)); }
+
+Database Database::Fork(const Options& options) const {
+  Database fork(ForkWith(SettingsOf(options), *state_));
+  EnsureDefaultDataset(fork.state_);
+  return fork;
 }
 
+size_t Database::memory_bytes() const { return state_->memory->used_bytes(); }
 size_t Database::peak_memory_bytes() const { return state_->memory->peak_bytes(); }
+void Database::ResetPeakMemory() { state_->memory->ResetPeak(); }
 
 Session::Session(Database& database)
     : state_(std::make_unique<SessionState>(
@@ -137,25 +104,28 @@ absl::StatusOr<Result> Session::Run(std::string_view script, const QueryOptions&
   return RunIn(*state_, script, options);
 }
 
+const std::string& Session::id() const { return *state_->id(); }
+
 absl::StatusOr<Value> ParseValue(std::string_view type, std::string_view text) {
-  return Guarded([&] {
-    ast::Script type_text;
-    return ReadValue(text, ResolveType(ParseTypeName(std::string(type), type_text)));
-  });
+  return Guarded([&] { return ReadValue(text, ReadType(type)); });
 }
 
-ErrorDetails DetailsOf(const absl::Status& status) {
-  const std::string payload(status.GetPayload(kDetailsUrl).value_or(absl::Cord()));
-  const std::vector<std::string> parts = absl::StrSplit(payload, absl::MaxSplits(' ', 3));
-  ErrorDetails details;
-  int reason = 0;
-  if (parts.size() == 4 && absl::SimpleAtoi(parts[0], &reason) &&
-      absl::SimpleAtoi(parts[1], &details.position.line) &&
-      absl::SimpleAtoi(parts[2], &details.position.column)) {
-    details.reason = static_cast<Reason>(reason);
-    details.stack = parts[3];
+bool IsUnfinished(std::string_view script) {
+  const std::vector<Token> tokens = Tokenize(script);
+  if (const Token& last = tokens.back(); last.kind == TokenKind::kInvalid)
+    return last.value.starts_with("Unclosed triple") || last.value == "Unclosed comment";
+  if (tokens.size() == 1) return false;
+  if (tokens[tokens.size() - 2].text != ";") return true;
+  const absl::Status parsed = Guarded([&] { ParseScript(std::string(script)); });
+  return parsed.message().find("end of script") != absl::string_view::npos;
+}
+
+std::vector<std::string> BuiltinFunctionNames() {
+  std::vector<std::string> names;
+  for (const Function* function : FunctionRegistry::Builtins().All()) {
+    if (!function->is_operator() && !function->name.starts_with('$')) names.push_back(function->name);
   }
-  return details;
+  return names;
 }
 
 }  // namespace bqemu

@@ -8,6 +8,9 @@
 
 #include <absl/status/statusor.h>
 
+#include "bqemu/base/status.h"
+#include "bqemu/loader.h"
+#include "bqemu/metadata.h"
 #include "bqemu/options.h"
 #include "bqemu/result.h"
 
@@ -28,12 +31,22 @@ class Database {
   // tables and an open transaction end with the script.
   absl::StatusOr<Result> Run(std::string_view script, const QueryOptions& options = {});
 
+  // What can be done without SQL.
+  Metadata metadata() const { return Metadata(state_); }
+  Loader loader() { return Loader(state_); }
+
   // An independent database with the same content and options. It shares the rows until either
   // changes them, so it takes the same few microseconds for any amount of data.
   Database Fork() const;
 
-  // The most memory that rows and running statements have held at once, with those of any forks.
+  // The same with other options, but for `threads` and `memory_limit`, which forks share.
+  Database Fork(const Options& options) const;
+
+  // What rows and running statements hold, with those of any forks, and the most that they have
+  // held at once since the last reset.
+  size_t memory_bytes() const;
   size_t peak_memory_bytes() const;
+  void ResetPeakMemory();
 
  private:
   friend class Session;
@@ -53,6 +66,8 @@ class Session {
 
   absl::StatusOr<Result> Run(std::string_view script, const QueryOptions& options = {});
 
+  const std::string& id() const;  // As @@session_id has it.
+
  private:
   std::unique_ptr<SessionState> state_;
 };
@@ -60,5 +75,11 @@ class Session {
 // Reads a value from text, given its type as SQL spells it. Scalars are as CAST reads them, BYTES
 // are base64, arrays and structs are JSON, and NULL is that word.
 absl::StatusOr<Value> ParseValue(std::string_view type, std::string_view text);
+
+// Whether `script` stops in the middle of a statement, a block, a string or a comment.
+bool IsUnfinished(std::string_view script);
+
+// In capitals, and in order.
+std::vector<std::string> BuiltinFunctionNames();
 
 }  // namespace bqemu

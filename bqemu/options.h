@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +10,8 @@
 #include <vector>
 
 #include "bqemu/base/cancellation.h"
+#include "bqemu/base/coverage.h"
+#include "bqemu/metadata/transfer.h"
 #include "bqemu/result.h"
 #include "bqemu/types/value.h"
 
@@ -31,6 +34,18 @@ struct Options {
   // How many threads a large statement may use. Zero means one for each core.
   size_t threads = 0;
 
+  // In bytes, for rows and running statements. Zero means four fifths of what the machine or its
+  // container has.
+  size_t memory_limit = 0;
+
+  // Of each script or load.
+  std::optional<std::chrono::nanoseconds> timeout;
+
+  // If set, rows are permuted with this seed wherever BigQuery promises no order.
+  std::optional<uint64_t> shuffle;
+
+  FileSupport files;
+
   // For testing bqemu itself. Results must not depend on these.
   struct Internals {
     bool optimizes = true;
@@ -52,6 +67,21 @@ struct QueryOptions {
 
   // Fills in Statistics::plan.
   bool explain = false;
+
+  // Fills in Statistics::tables.
+  bool lists_tables = false;
+
+  // For this script, in place of the database's own. An empty dataset means none.
+  std::optional<std::string> project;
+  std::optional<DatasetName> dataset;
+  std::optional<std::chrono::nanoseconds> timeout;
+
+  // The script must then be one query, whose rows also go there.
+  std::optional<Destination> destination;
+
+  // Counts what runs of scripts that have a `name`, and of the procedures that those created.
+  Coverage* coverage = nullptr;
+  std::string name;
 
   // Another thread may use this to stop the script. It must outlive the call.
   const Cancellation* cancellation = nullptr;

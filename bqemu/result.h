@@ -7,10 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <absl/status/status.h>
-
 #include "bqemu/base/position.h"
-#include "bqemu/base/reason.h"
 #include "bqemu/base/statistics.h"
 #include "bqemu/types/value.h"
 
@@ -29,6 +26,11 @@ class Result {
 
   // Where the statement starts in the script.
   Position position() const;
+
+  // For a result that QueryOptions::on_statement gets: the statement's text, and whether BigQuery
+  // would run it as a child job.
+  std::string_view sql() const;
+  bool is_part_of_script() const;
 
   // False unless the statement was a query. Then there are no columns and no rows either.
   bool has_rows() const { return row_set() != nullptr; }
@@ -49,13 +51,6 @@ class Result {
   std::shared_ptr<const Impl> impl_;
 };
 
-// What a failed Run knows beyond its message, which is in BigQuery's words.
-struct ErrorDetails {
-  Reason reason = Reason::kInternalError;
-  Position position;  // In the script, if the error has a place there.
-  std::string stack;  // One line for each procedure or dynamic statement that was running, if any.
-};
 
-ErrorDetails DetailsOf(const absl::Status& status);
 
 }  // namespace bqemu

@@ -51,9 +51,26 @@ bool CheckRecursiveTerm(const Operator& node, Position position) {
   return false;
 }
 
-Relation MakeRecursion(Analyzer& analyzer, Relation base, Relation step, Position position) {
+// The base alone gives the table's columns, whatever the recursive term has.
+NamedColumns MatchByName(const ast::SetOperator& op, const NamedColumns& base, NamedColumns step,
+                         Position position) {
+  std::vector<NamedColumns> inputs{base, std::move(step)};
+  AlignByName(op, inputs, position);
+  NamedColumns matched;
+  for (const NamedColumn& column : base) {
+    if (const NamedColumn* found = FindColumn(inputs[1], {column.name, position}))
+      matched.push_back(*found);
+  }
+  if (matched.size() != base.size() || inputs[1].size() != base.size())
+    FailAt(position, "A recursive UNION ALL by name must give just the columns of its base term");
+  return matched;
+}
+
+Relation MakeRecursion(Analyzer& analyzer, const ast::SetOperator& op, Relation base, Relation step, Position position) {
   const NamedColumns wanted = OutputsOf(base);
   NamedColumns given = OutputsOf(step);
+  if (op.matching != ast::SetOperator::Matching::kByPosition)
+    given = MatchByName(op, wanted, std::move(given), position);
   if (given.size() != wanted.size()) {
     FailAt(position,
            "Queries in UNION ALL have mismatched column count; query 1 has %d columns, query 2 has "
@@ -108,8 +125,7 @@ Relation ResolvePossiblyRecursive(Analyzer& analyzer, CommonTable& table) {
     inputs.push_back(std::move(step));
     return Combine(analyzer, operation->op, std::move(inputs), query->position);
   }
-  if (operation->op.matching != ast::SetOperator::Matching::kByPosition)
-    NotImplemented("a recursive UNION ALL by name", last.position);
+  
   if (table.recursive_references > 1)
     FailAt(last.position, "Multiple recursive references to %s are not allowed", table.name);
   if (!CheckRecursiveTerm(step.plan, last.position)) {
@@ -117,26 +133,32 @@ Relation ResolvePossiblyRecursive(Analyzer& analyzer, CommonTable& table) {
         last.position,
         "A recursive reference from inside an expression subquery or a WITH clause is not allowed");
   }
-  return MakeRecursion(analyzer, std::move(base), std::move(step), last.position);
+  return MakeRecursion(analyzer, operation->op, std::move(base), std::move(step), last.position);
 }
 
 void Define(Analyzer& analyzer, CommonTable& table) {
-  const size_t outer_use = std::exchange(analyzer.shallowest_use, SIZE_MAX);
-  const size_t volatile_calls = analyzer.volatile_calls;
-  table.state = State::kInProgress;
-  Relation relation = table.may_recurse ? ResolvePossiblyRecursive(analyzer, table)
-                                        : ResolveQuery(analyzer, *table.query, *table.scope);
-  if (analyzer.shallowest_use > table.scope->depth()) {
-    ShareAs(analyzer, table, std::move(relation), analyzer.volatile_calls > volatile_calls);
-  } else if (table.recursive_references > 0) {
-    NotImplemented("a recursive CTE that uses a column of an outer query", table.query->position);
-  } else {
-    table.state = State::kCorrelated;
-  }
-  analyzer.shallowest_use = std::min(analyzer.shallowest_use, outer_use);
+  DefineAs(analyzer, table, *table.scope, [&analyzer, &table] {
+    return table.may_recurse ? ResolvePossiblyRecursive(analyzer, table)
+                             : ResolveQuery(analyzer, *table.query, *table.scope);
+  });
 }
 
 }  // namespace
+
+void DefineAs(Analyzer& analyzer, CommonTable& table, const Scope& scope,
+              std::function<Relation()> resolve) {
+  const size_t outer_use = std::exchange(analyzer.shallowest_use, SIZE_MAX);
+  const size_t volatile_calls = analyzer.volatile_calls;
+  table.state = State::kInProgress;
+  Relation relation = resolve();
+  if (analyzer.shallowest_use > scope.depth()) {
+    ShareAs(analyzer, table, std::move(relation), analyzer.volatile_calls > volatile_calls);
+  } else {
+    table.state = State::kCorrelated;
+    table.resolve = std::move(resolve);
+  }
+  analyzer.shallowest_use = std::min(analyzer.shallowest_use, outer_use);
+}
 
 void ShareAs(Analyzer& analyzer, CommonTable& table, Relation sealed, bool is_volatile) {
   table.state = State::kShared;
@@ -151,6 +173,8 @@ void DefineCommonTables(Analyzer& analyzer, const ast::WithClause& with,
     FailAt(with.tables[0].name.position,
            "WITH RECURSIVE is only allowed at the top level of a query");
   }
+  if (with.recursive && scopes.back().surroundings().is_function)
+    FailAt(with.tables[0].name.position, "WITH RECURSIVE is not allowed in functions");
   // Without RECURSIVE, each table sees only those before it, so each gets a scope of its own.
   absl::flat_hash_set<std::string> names;
   std::vector<CommonTable*> tables;
@@ -171,7 +195,7 @@ void DefineCommonTables(Analyzer& analyzer, const ast::WithClause& with,
 
 Relation ReadCommonTable(Analyzer& analyzer, CommonTable& table, Position position) {
   if (table.state == State::kPending) Define(analyzer, table);
-  if (table.state == State::kCorrelated) return ResolveQuery(analyzer, *table.query, *table.scope);
+  if (table.state == State::kCorrelated) return table.resolve();
   if (table.state == State::kInProgress) {
     FailAt(position,
            "The recursive query %s does not have the form <non-recursive-term> UNION ALL "

@@ -147,9 +147,10 @@ ExprPtr ResolveOperation(const Context& context, const ast::Operation& operation
 ExprPtr Compare(Analyzer& analyzer, std::string_view symbol, ExprPtr a, ExprPtr b,
                 Position position) {
   std::array sides{std::move(a), std::move(b)};
-  if ((sides[0]->type.HasCollation() || sides[1]->type.HasCollation()) && Unify(analyzer, sides)) {
-    const std::string collation = CommonCollation(sides);
-    for (ExprPtr& side : sides) side = CollationKey(side, collation);
+  if (sides[0]->type.HasCollation() || sides[1]->type.HasCollation()) {
+    if (const std::optional<Type> common = Unify(analyzer, sides)) {
+      for (ExprPtr& side : sides) side = CollationKey(side, *common);
+    }
   }
   return CallBuiltin(analyzer, symbol, {{sides[0]}, {sides[1]}}, position);
 }
@@ -180,13 +181,13 @@ ExprPtr ResolveCase(const Context& context, const ast::Case& node, Position posi
     return MakeCase(*type, tests, results, position);
   }
   tests.push_back(Resolve(context, *node.operand));
-  if (!Unify(analyzer, tests))
+  const std::optional<Type> compared = Unify(analyzer, tests);
+  if (!compared)
     FailAt(position,
            "No matching signature for operator CASE; the value and all WHEN arguments must be "
            "coercible to a common type but found: %s",
            DescribeTypes(tests));
-  const std::string collation = CommonCollation(tests);
-  for (ExprPtr& test : tests) test = CollationKey(test, collation);
+  for (ExprPtr& test : tests) test = CollationKey(test, *compared);
   return Share(analyzer, tests.back(), [&](const ExprPtr& operand) {
     Exprs conditions;
     for (size_t i = 0; i + 1 < tests.size(); ++i)

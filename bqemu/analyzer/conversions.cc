@@ -62,6 +62,27 @@ ExprPtr ResolveCastWithFormat(const Context& context, const ast::Cast& cast, con
                      cast.safe);
 }
 
+// `type`, with the collations that `other` has in the same places.
+Type WithCollationsOf(const Type& type, const Type& other) {
+  if (!other.HasCollation() || type.kind() != other.kind()) return type;
+  if (type.is_array()) return Type::Array(WithCollationsOf(type.element(), other.element()));
+  if (!type.is_struct()) return other;
+  std::vector<Field> fields(type.fields().begin(), type.fields().end());
+  for (size_t i = 0; i < fields.size(); ++i)
+    fields[i].type = WithCollationsOf(fields[i].type, other.fields()[i].type);
+  return Type::Struct(std::move(fields));
+}
+
+// BYTES in the place of each collated STRING.
+Type KeyTypeOf(const Type& type) {
+  if (!type.HasCollation()) return type;
+  if (type.is_array()) return Type::Array(KeyTypeOf(type.element()));
+  if (!type.is_struct()) return kBytes;
+  std::vector<Field> fields(type.fields().begin(), type.fields().end());
+  for (Field& field : fields) field.type = KeyTypeOf(field.type);
+  return Type::Struct(std::move(fields));
+}
+
 }  // namespace
 
 Operand OperandOf(const Expr& e) {
@@ -126,7 +147,7 @@ std::optional<Type> Unify(Analyzer& analyzer, std::span<ExprPtr> exprs) {
   for (const ExprPtr& e : exprs) operands.push_back(OperandOf(*e));
   std::optional<Type> type = Supertype(operands);
   if (!type) return std::nullopt;
-  if (type->is(kString)) type = type->WithCollation(CommonCollation(exprs));
+  for (const ExprPtr& e : exprs) type = WithCollationsOf(*type, e->type);
   for (ExprPtr& e : exprs) e = Convert(analyzer, e, *type);
   return type;
 }
@@ -151,12 +172,10 @@ std::string CommonCollation(std::span<const ExprPtr> exprs) {
   return "";
 }
 
-ExprPtr CollationKey(const ExprPtr& e, std::string_view collation) {
-  if (e->type.is(kString) && !collation.empty())
-    return MakeCall("$COLLATION_KEY", {e, MakeConstant(Value(std::string(collation)))});
-  if (e->type.HasCollation())
-    NotImplemented("comparing or grouping collated strings inside a STRUCT or ARRAY", e->position);
-  return e;
+ExprPtr CollationKey(const ExprPtr& e, const Type& collated) {
+  if (!collated.HasCollation()) return e;
+  const Function& key = BuiltinFunction("$COLLATION_KEY");
+  return MakeExpr(KeyTypeOf(collated), expr::Call{&key, key.overloads.data()}, {e}, e->position);
 }
 
 }  // namespace bqemu::analysis

@@ -204,7 +204,7 @@ TablePtr FindWritableTable(const ast::Path& path, const AnalysisInput& input) {
   if (name.name.ends_with('*'))
     FailAt(path[0].position, "DML over wildcard tables is not supported");
   TablePtr table = analysis::At(path[0].position, [&] { return input.workspace.GetTable(name); });
-  if (table->definition->kind != ast::ObjectKind::kTable) table->definition->RejectKind();
+  if (table->definition->kind != ObjectKind::kTable) table->definition->RejectKind();
   return table;
 }
 

@@ -64,8 +64,8 @@ std::string DescribeTypes(std::span<const ExprPtr> exprs);
 std::string CommonCollation(std::span<const ExprPtr> exprs);
 
 // What to compare in the place of `e`, which is `e` itself unless there is a collation.
-ExprPtr CollationKey(const ExprPtr& e, std::string_view collation);
-inline ExprPtr CollationKey(const ExprPtr& e) { return CollationKey(e, e->type.collation()); }
+ExprPtr CollationKey(const ExprPtr& e, const Type& collated);
+inline ExprPtr CollationKey(const ExprPtr& e) { return CollationKey(e, e->type); }
 
 // conditionals.cc
 ExprPtr ResolveOperation(const Context& context, const ast::Operation& operation,
@@ -134,7 +134,7 @@ ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const
 
 // Analyzes the body of a view or routine, which has surroundings of its own. An error in it is
 // reported at `position`, since its own lies in another text.
-void InDefinition(const Scope& user, const ObjectName& name, bool sees_own_dataset,
+void InDefinition(const Scope& user, const ObjectName& name, bool is_function,
                   Position position, absl::FunctionRef<void(const Scope&)> analyze);
 
 }  // namespace bqemu::analysis

@@ -55,9 +55,15 @@ void ApplyPipe(Analyzer& analyzer, Relation& relation, const ast::PipeOperator& 
 Relation Combine(Analyzer& analyzer, const ast::SetOperator& op, std::vector<Relation> inputs,
                  Position position);
 
+// Puts the columns of all inputs in one order, as BY NAME and CORRESPONDING say.
+void AlignByName(const ast::SetOperator& op, std::vector<NamedColumns>& inputs, Position position);
+
 // common_tables.cc
 void DefineCommonTables(Analyzer& analyzer, const ast::WithClause& with, std::deque<Scope>& scopes);
 Relation ReadCommonTable(Analyzer& analyzer, CommonTable& table, Position position);
+// Shares what `resolve` gives, unless that uses a column of `scope` or of those around it.
+void DefineAs(Analyzer& analyzer, CommonTable& table, const Scope& scope,
+              std::function<Relation()> resolve);
 void ShareAs(Analyzer& analyzer, CommonTable& table, Relation sealed, bool is_volatile);
 
 // tables.cc: `piped` is the input of a pipe operator.

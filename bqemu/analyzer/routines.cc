@@ -11,7 +11,7 @@
 namespace bqemu::analysis {
 namespace {
 
-using enum ast::ObjectKind;
+using enum ObjectKind;
 
 // The written argument for each parameter. With `piped`, the first table parameter gets null.
 std::vector<const ast::Expr*> MatchArguments(const Routine& routine, const ast::Call& call,
@@ -100,12 +100,12 @@ Relation ResolveTableBody(Analyzer& analyzer, const Routine& routine, const Scop
 
 }  // namespace
 
-void InDefinition(const Scope& user, const ObjectName& name, bool sees_own_dataset,
+void InDefinition(const Scope& user, const ObjectName& name, bool is_function,
                   Position position, absl::FunctionRef<void(const Scope&)> analyze) {
-  Surroundings own{user.surroundings().defaults, nullptr, nullptr, user.surroundings().nesting + 1};
+  Surroundings own{user.surroundings().defaults, nullptr, nullptr, user.surroundings().nesting + 1, is_function};
   if (!name.in.is_temporary())
     own.defaults = {
-        name.in.project, {name.in.project, sees_own_dataset ? name.in.dataset : ""}, false};
+        name.in.project, {name.in.project, is_function ? name.in.dataset : ""}, false};
   if (own.nesting > kMaxViewNesting) {
     FailAt(position,
            "Too many nested views or persistent user-defined functions, or a recursive reference "
@@ -129,7 +129,7 @@ ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const
   const bool is_aggregate = routine.kind() == kAggregateFunction;
   if (!is_aggregate && routine.kind() != kFunction)
     FailAt(position, "Function not found: %s is a %s", routine.name.name,
-           ast::ObjectKindName(routine.kind()));
+           ObjectKindName(routine.kind()));
   RejectModifiers(call, routine.name.name, position);
   if (call.safe) FailAt(position, "SAFE with function %s is not supported", routine.name.name);
   if (is_aggregate && context.aggregation == nullptr)
@@ -181,7 +181,7 @@ Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const a
                              Relation* piped, const Scope& scope, Position position) {
   if (routine.kind() != kTableFunction)
     FailAt(position, "Table-valued function not found: %s is a %s", routine.name.name,
-           ast::ObjectKindName(routine.kind()));
+           ObjectKindName(routine.kind()));
   const Context context{analyzer, scope, "a table function's arguments"};
   const std::vector<const ast::Expr*> written =
       MatchArguments(routine, call, piped != nullptr, position);
@@ -194,14 +194,18 @@ Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const a
           {parameter.name.name, ResolveArgument(context, routine, i, *written[i])});
       continue;
     }
-    Relation table =
-        written[i] != nullptr ? ResolveTableArgument(context, *written[i]) : std::move(*piped);
-    if (analyzer.HasCaptures())
-      NotImplemented("table arguments in a correlated subquery", position);
-    if (const std::optional<Type>& declared = routine.parameter_types[i])
-      ConformTo(analyzer, table, *declared, position);
-    ShareAs(analyzer, tables.emplace_back(CommonTable{parameter.name.name}),
-            Seal(analyzer, std::move(table)), true);
+    // A piped table is analyzed already, so it cannot be analyzed again where it is used.
+    if (written[i] == nullptr && analyzer.HasCaptures())
+      NotImplemented("piping a correlated subquery into a table function", position);
+    DefineAs(analyzer, tables.emplace_back(CommonTable{parameter.name.name}), scope, [&, i] {
+      Relation table =
+          written[i] != nullptr ? ResolveTableArgument(context, *written[i]) : std::move(*piped);
+      if (const std::optional<Type>& declared = routine.parameter_types[i])
+        ConformTo(analyzer, table, *declared, position);
+      // What a piped table has in it is not known here.
+      if (written[i] == nullptr) ++analyzer.volatile_calls;
+      return Seal(analyzer, std::move(table));
+    });
   }
   Relation result;
   InDefinition(scope, routine.name, true, position, [&](const Scope& root) {
@@ -232,19 +236,19 @@ void CheckFunction(const Routine& function, const AnalysisInput& input) {
       if (parameter.is_table) {
         ShareAs(analyzer, scope.AddTable(parameter.name),
                 Project(analyzer, {}, ColumnsOfValue(stand_in, "")), false);
-      } else if (function.kind() == ast::ObjectKind::kAggregateFunction &&
+      } else if (function.kind() == ObjectKind::kAggregateFunction &&
                  !parameter.not_aggregate) {
         names.columns.push_back({parameter.name.name, MakeRef(analyzer.NewColumn(type))});
       } else {
         names.columns.push_back({parameter.name.name, stand_in});
       }
     }
-    if (function.kind() == ast::ObjectKind::kTableFunction) {
+    if (function.kind() == ObjectKind::kTableFunction) {
       ResolveTableBody(analyzer, function, scope);
       return;
     }
     Aggregation aggregation;
-    const bool is_aggregate = function.kind() == ast::ObjectKind::kAggregateFunction;
+    const bool is_aggregate = function.kind() == ObjectKind::kAggregateFunction;
     const ExprPtr body = ResolveBody(
         {analyzer, scope, "SQL function body", is_aggregate ? &aggregation : nullptr}, function);
     if (!UsesOnly(*body, aggregation.results)) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -48,6 +49,7 @@ struct Surroundings {
   const VariableScope* variables = nullptr;
   const QueryParameters* parameters = nullptr;
   size_t nesting = 0;  // Of views and functions.
+  bool is_function = false;
 };
 
 class Scope;
@@ -69,6 +71,7 @@ struct CommonTable {
   State state = State::kPending;
   size_t index = 0;
   size_t recursive_references = 0;
+  std::function<Relation()> resolve;  // If it is correlated.
   Relation shape;  // Its columns; the plan is elsewhere.
 };
 

@@ -78,20 +78,6 @@ std::vector<std::string> ChooseNames(const ast::SetOperator& op,
   return names;
 }
 
-void AlignByName(const ast::SetOperator& op, std::vector<NamedColumns>& inputs, Position position) {
-  const std::vector<std::string> names = ChooseNames(op, inputs, position);
-  const ExprPtr null = ResolveLiteral({ast::Literal::Kind::kNull}, position);
-  for (NamedColumns& input : inputs) {
-    NamedColumns aligned;
-    for (const std::string& name : names) {
-      const NamedColumn* column = FindColumn(input, {name, position});
-      aligned.push_back(column != nullptr ? NamedColumn{name, column->value, false, column->literal}
-                                          : NamedColumn{name, null});
-    }
-    input = std::move(aligned);
-  }
-}
-
 void UnifyColumns(Analyzer& analyzer, Kind kind, std::vector<NamedColumns>& inputs,
                   NamedColumns& outputs, Position position) {
   for (size_t c = 0; c < inputs[0].size(); ++c) {
@@ -137,6 +123,20 @@ void KeepGroupsBySource(Analyzer& analyzer, Kind kind, Operator& plan, NamedColu
 }
 
 }  // namespace
+
+void AlignByName(const ast::SetOperator& op, std::vector<NamedColumns>& inputs, Position position) {
+  const std::vector<std::string> names = ChooseNames(op, inputs, position);
+  const ExprPtr null = ResolveLiteral({ast::Literal::Kind::kNull}, position);
+  for (NamedColumns& input : inputs) {
+    NamedColumns aligned;
+    for (const std::string& name : names) {
+      const NamedColumn* column = FindColumn(input, {name, position});
+      aligned.push_back(column != nullptr ? NamedColumn{name, column->value, false, column->literal}
+                                          : NamedColumn{name, null});
+    }
+    input = std::move(aligned);
+  }
+}
 
 Relation Combine(Analyzer& analyzer, const ast::SetOperator& op, std::vector<Relation> inputs,
                  Position position) {

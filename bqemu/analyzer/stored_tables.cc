@@ -142,6 +142,7 @@ Relation ResolveTableName(Analyzer& analyzer, const ast::TableName& name, const 
     reject_as_of();
     return ExpandView(analyzer, *table->definition, scope, position);
   }
+  if (table->definition->read_files) reject_as_of();
   Relation relation = ScanTable(analyzer, table->definition);
   if (name.as_of != nullptr)
     relation.plan.As<op::Scan>()->as_of =
@@ -169,6 +170,8 @@ Relation ResolveChanges(Analyzer& analyzer, std::string_view function, const ast
            name.ToString());
   const ExprPtr open = MakeConstant(Value::Null(TypeKind::kTimestamp));
   op::Scan::Changes changes{name, function == "APPENDS", open, open};
+  if (!changes.only_inserts && analyzer.workspace.in_transaction)
+    FailAt(position, "CHANGES cannot be used in a multi-statement transaction");
   if (!changes.only_inserts && !HasChangeHistory(*table))
     FailAt(position, "CHANGES needs the option enable_change_history on %s", name.ToString());
   for (size_t i = 1; i < call.arguments.size(); ++i) {

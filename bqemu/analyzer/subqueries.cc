@@ -91,7 +91,7 @@ ExprPtr ResolveOverList(const Context& context, const ast::Membership& membershi
     }
     CheckEquality(*type, position);
     if (std::all_of(all.begin() + 1, all.end(), std::mem_fn(&Expr::is_invariant))) {
-      for (ExprPtr& e : all) e = CollationKey(e, type->collation());
+      for (ExprPtr& e : all) e = CollationKey(e, *type);
       return MakeExpr(TypeKind::kBool, expr::In(), std::move(all), position);
     }
   }
@@ -115,7 +115,7 @@ ExprPtr ResolveOverRows(Analyzer& analyzer, SubqueryBuilder& builder,
              needle->type.ToString(), candidate->type.ToString());
     }
     CheckEquality(*type, position);
-    for (ExprPtr& side : pair) side = CollationKey(side, type->collation());
+    for (ExprPtr& side : pair) side = CollationKey(side, *type);
     if (!builder.is_correlated())
       return builder.Finish(Kind::kIn, TypeKind::kBool, std::move(plan), pair[1], position,
                             {pair[0]});

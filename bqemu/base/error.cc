@@ -5,16 +5,7 @@
 namespace bqemu {
 
 std::string_view ReasonName(Reason reason) {
-  static constexpr std::array<std::string_view, 10> kNames = {"invalidQuery",
-                                                              "invalid",
-                                                              "notFound",
-                                                              "duplicate",
-                                                              "resourceInUse",
-                                                              "resourcesExceeded",
-                                                              "bytesBilledLimitExceeded",
-                                                              "notImplemented",
-                                                              "stopped",
-                                                              "internalError"};
+  static constexpr auto kNames = std::to_array<std::string_view>({"invalidQuery", "invalid", "notFound", "duplicate", "accessDenied", "resourceInUse", "resourcesExceeded", "bytesBilledLimitExceeded", "notImplemented", "stopped", "timeout", "internalError"});
   return kNames[static_cast<size_t>(reason)];
 }
 

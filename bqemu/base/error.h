@@ -27,7 +27,10 @@ class Error : public std::exception {
   bool catchable() const { return reason_ < Reason::kNotImplemented; }
 
   // The message, followed by " at [line:column]" if there is a position.
-  std::string Describe() const;
+  virtual std::string Describe() const;
+
+  // Whole lines that tell more.
+  virtual std::string Notes() const { return ""; }
 
  private:
   Reason reason_;

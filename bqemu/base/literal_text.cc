@@ -164,11 +164,13 @@ bool IsReservedKeyword(std::string_view word) {
   return std::ranges::binary_search(kReservedKeywords, std::string_view(upper.data(), word.size()));
 }
 
+std::string QuotedIdentifier(std::string_view name) { return Quote(name, '`'); }
+
 std::string IdentifierText(std::string_view name) {
   const bool plain =
       !name.empty() && !IsDigit(name[0]) && !IsReservedKeyword(name) &&
       std::ranges::all_of(name, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
-  return plain ? std::string(name) : Quote(name, '`');
+  return plain ? std::string(name) : QuotedIdentifier(name);
 }
 
 }  // namespace bqemu

@@ -18,6 +18,8 @@ std::string EscapeBytes(std::string_view bytes, char quote = '\0');
 
 bool IsReservedKeyword(std::string_view word);
 
+std::string QuotedIdentifier(std::string_view name);
+
 // `name`, in backticks if it needs them.
 std::string IdentifierText(std::string_view name);
 

@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 
 #include "bqemu/base/error.h"
+#include "bqemu/base/machine.h"
+#include "bqemu/base/text.h"
 
 namespace bqemu {
 namespace {
@@ -51,7 +53,12 @@ size_t MemoryPool::BlockSize(size_t bytes) {
 
 std::byte* MemoryPool::Allocate(size_t block_size) {
   const std::lock_guard lock(mutex_);
-  peak_ = std::max(peak_, used_ + block_size);
+  if (limit_ == 0) limit_ = AvailableMemoryBytes() / 5 * 4;
+  if (used_ + block_size > limit_) {
+    FailAs(Reason::kResourcesExceeded, "Resources exceeded during query execution: the tables and running statements need more than the memory limit of %s", FormatBytes(static_cast<int64_t>(limit_)));
+  }
+  recent_peak_ = std::max(recent_peak_, used_ + block_size);
+  peak_ = std::max(peak_, recent_peak_);
   std::byte* block = nullptr;
   if (block_size > kLargestSlabBlock) {
     block = TakeRegion(block_size);
@@ -91,9 +98,19 @@ void MemoryPool::Free(std::byte* block, size_t block_size) {
   }
 }
 
+size_t MemoryPool::used_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return used_;
+}
+
 size_t MemoryPool::peak_bytes() const {
   const std::lock_guard lock(mutex_);
-  return peak_;
+  return recent_peak_;
+}
+
+void MemoryPool::ResetPeak() {
+  const std::lock_guard lock(mutex_);
+  recent_peak_ = used_;
 }
 
 std::byte* MemoryPool::TakeRegion(size_t size) {

@@ -18,7 +18,8 @@ class MemoryPool {
  public:
   static constexpr size_t kSmallestBlock = size_t{8} << 10;
 
-  MemoryPool() = default;
+  // Allocate fails rather than go past `limit`. Zero means four fifths of what the machine allows.
+  explicit MemoryPool(size_t limit) : limit_(limit) {}
   MemoryPool(const MemoryPool&) = delete;
   MemoryPool& operator=(const MemoryPool&) = delete;
   ~MemoryPool();
@@ -29,7 +30,9 @@ class MemoryPool {
   std::byte* Allocate(size_t block_size);
   void Free(std::byte* block, size_t block_size);
 
+  size_t used_bytes() const;
   size_t peak_bytes() const;
+  void ResetPeak();
 
   // Makes a pool the one that this thread's buffers come from, for as long as it lives.
   class Scope {
@@ -62,8 +65,10 @@ class MemoryPool {
   void KeepRegion(Region region);
 
   mutable std::mutex mutex_;
+  size_t limit_;
   size_t used_ = 0;
   size_t peak_ = 0;
+  size_t recent_peak_ = 0;  // Since ResetPeak.
   size_t idle_bytes_ = 0;
   std::vector<Region> idle_;
   absl::flat_hash_map<std::byte*, std::unique_ptr<Slab>> slabs_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace bqemu {
@@ -10,7 +11,7 @@ struct Position {
   uint32_t column = 0;
 
   explicit operator bool() const { return line != 0; }
-  friend bool operator==(Position, Position) = default;
+  friend auto operator<=>(Position, Position) = default;
 };
 
 // A tab advances a position to the next multiple of this many columns.

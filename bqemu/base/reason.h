@@ -11,11 +11,11 @@ enum class Reason : uint8_t {
   kInvalid,
   kNotFound,
   kDuplicate,
-  kResourceInUse,
+  kAccessDenied, kResourceInUse,
   kResourcesExceeded,
   kBytesBilledLimitExceeded,
   kNotImplemented,  // Valid BigQuery that bqemu cannot run.
-  kStopped,
+  kStopped, kTimeout,
   kInternalError,
 };
 

@@ -1,11 +1,13 @@
 #include "bqemu/base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
 namespace bqemu {
 namespace {
@@ -30,6 +32,15 @@ std::string AsciiUpper(std::string_view text) { return absl::AsciiStrToUpper(ToA
 
 std::string_view TrimAsciiSpace(std::string_view text) {
   return ToStd(absl::StripAsciiWhitespace(ToAbsl(text)));
+}
+
+std::string FormatBytes(int64_t bytes) {
+  constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB"};
+  if (bytes < 1024) return absl::StrFormat("%d B", bytes);
+  auto amount = static_cast<double>(bytes) / 1024;
+  size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
+  return absl::StrFormat("%.1f %s", amount, kUnits[unit]);
 }
 
 std::string Join(std::span<const std::string> items, std::string_view separator) {

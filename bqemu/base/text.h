@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ constexpr bool EqualsIgnoreCase(std::string_view a, std::string_view b) {
 }
 
 std::string_view TrimAsciiSpace(std::string_view text);
+
+// "15.3 MiB".
+std::string FormatBytes(int64_t bytes);
 
 // `format(item)` for each item, with `separator` between them.
 template <typename Range, typename Format>

@@ -7,22 +7,7 @@
 
 namespace bqemu {
 
-const Value* FindOption(const OptionValues& options, std::string_view name) {
-  const auto found = options.find(name);
-  return found == options.end() ? nullptr : &found->second;
-}
 
-bool DatasetDefinition::ignores_case() const {
-  const Value* option = FindOption(options, "is_case_insensitive");
-  return option != nullptr && option->is_true();
-}
-
-std::string DatasetDefinition::location() const {
-  const Value* option = FindOption(options, "location");
-  if (option == nullptr) return "US";
-  const std::string& name = option->as_string();
-  return name.size() == 2 ? AsciiUpper(name) : AsciiLower(name);
-}
 
 ColumnSchema ColumnSchema::Of(std::string name, Type type) {
   ColumnSchema column{std::move(name), std::move(type)};
@@ -69,12 +54,13 @@ void TableDefinition::AddColumn(ColumnSchema column) {
 
 void TableDefinition::RejectKind() const {
   FailAs(Reason::kInvalid, "%s is not allowed for this operation because it currently has type %s.",
-         name.ToString(), kind == ast::ObjectKind::kTable ? "TABLE" : TypeName());
+         name.ToString(), kind == ObjectKind::kTable ? "TABLE" : TypeName());
 }
 
 std::string_view TableDefinition::TypeName() const {
-  if (kind == ast::ObjectKind::kSnapshot) return "SNAPSHOT";
-  if (kind != ast::ObjectKind::kTable) return ast::ObjectKindName(kind);
+  if (kind == ObjectKind::kSnapshot) return "SNAPSHOT";
+  if (kind == ObjectKind::kExternalTable) return "EXTERNAL";
+  if (kind != ObjectKind::kTable) return ObjectKindName(kind);
   return cloned_from ? "CLONE" : "BASE TABLE";
 }
 

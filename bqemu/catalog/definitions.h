@@ -2,15 +2,15 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
+
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "bqemu/catalog/object_name.h"
-#include "bqemu/storage/chunk.h"
+#include "bqemu/metadata/descriptions.h"
+#include "bqemu/storage/table_data.h"
 #include "bqemu/syntax/ast_statement.h"
 #include "bqemu/types/value.h"
 
@@ -21,25 +21,13 @@ namespace bqemu {
 
 using ScriptPtr = std::shared_ptr<const ast::Script>;
 
-// By name, in lower case. None is NULL.
-using OptionValues = std::map<std::string, Value, std::less<>>;
-
-// Null if it is not set.
-const Value* FindOption(const OptionValues& options, std::string_view name);
+class ThreadPool;
 
 // A role and who has it, as GRANT recorded it.
 using Grants = std::vector<std::pair<std::string, std::string>>;
 
-struct DatasetDefinition {
-  DatasetName name;
-  std::string default_collation;
-  OptionValues options;
+struct DatasetDefinition : DatasetInfo {
   Grants grants;
-  Timestamp created;
-  Timestamp modified;
-
-  bool ignores_case() const;
-  std::string location() const;
 };
 
 struct ColumnSchema {
@@ -59,27 +47,22 @@ struct ColumnSchema {
 inline constexpr std::string_view kPartitionTime = "_PARTITIONTIME";
 inline constexpr std::string_view kPartitionDate = "_PARTITIONDATE";
 
-struct KeyDefinition {
-  std::string name;
-  std::vector<std::string> columns;
-  std::optional<ObjectName> referenced_table;  // Empty for the primary key.
-  std::vector<std::string> referenced_columns;
-};
+
 
 struct IndexDefinition {
-  ast::ObjectKind kind;
+  ObjectKind kind;
   std::string name;
 };
 
 // A table, a view or a snapshot.
 struct TableDefinition {
   ObjectName name;
-  ast::ObjectKind kind = ast::ObjectKind::kTable;
+  ObjectKind kind = ObjectKind::kTable;
   std::vector<ColumnSchema> columns;  // Ends with _PARTITIONTIME if the table has it.
   ColumnSlot next_slot = 0;
   std::optional<PartitionSpec> partitioning;
   std::vector<std::string> clustering;
-  std::vector<KeyDefinition> keys;
+  std::vector<KeyInfo> keys;
   std::vector<IndexDefinition> indexes;
   std::string default_collation;
   OptionValues options;
@@ -94,6 +77,9 @@ struct TableDefinition {
   ScriptPtr view_script;
   bool names_view_columns = false;
 
+  // Of an external table, whose files are read again for each statement.
+  std::function<TableData(const TableDefinition&, ThreadPool*)> read_files;
+
   bool is_view() const { return view.query != nullptr; }
   bool by_ingestion_time() const {
     return !columns.empty() && columns.back().name == kPartitionTime;
@@ -107,6 +93,9 @@ struct TableDefinition {
 
   // Requires partitioning.
   const ColumnSchema& partition_column() const;
+
+  // Empty for an unpartitioned table.
+  std::string PartitionId(PartitionKey key) const { return partitioning ? partitioning->IdOf(key) : ""; }
 
   // Of all columns, and of those whose bytes count.
   ColumnLayout Layout() const;
@@ -131,7 +120,7 @@ struct Routine {
   OptionValues options;
   Timestamp created;
 
-  ast::ObjectKind kind() const { return syntax->creation.kind; }
+  ObjectKind kind() const { return syntax->creation.kind; }
 };
 
 using TableDefinitionPtr = std::shared_ptr<const TableDefinition>;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "bqemu/catalog/ddl_text.h"
+#include "bqemu/catalog/describe.h"
+#include "bqemu/metadata/ddl_text.h"
 
 namespace bqemu {
 namespace {
 
-using enum ast::ObjectKind;
+using enum ObjectKind;
 
 std::vector<std::string> PartsOf(const ObjectName& name) {
   return {name.in.project, name.in.dataset, name.name};
@@ -101,7 +102,7 @@ void Tables(const Table& /*version*/, const TableDefinition& table, MetadataRows
             {"base_table_schema", base ? Value(base->in.dataset) : Value()},
             {"base_table_name", base ? Value(base->name) : Value()},
             {"snapshot_time_ms", base ? Value(table.cloned_at) : Value()},
-            {"ddl", DdlText(table)},
+            {"ddl", DdlText(Describe(table))},
             {"default_collation_name", OrNullText(table.default_collation)}});
 }
 
@@ -135,12 +136,12 @@ void Views(const Table& /*version*/, const TableDefinition& table, MetadataRows&
            {{"view_definition", table.view.text}, {"use_standard_sql", "YES"}});
 }
 
-ObjectName ConstraintName(const TableDefinition& table, const KeyDefinition& key) {
+ObjectName ConstraintName(const TableDefinition& table, const KeyInfo& key) {
   return {table.name.in, table.name.name + "." + key.name};
 }
 
 void TableConstraints(const Table& /*version*/, const TableDefinition& table, MetadataRows& rows) {
-  for (const KeyDefinition& key : table.keys) {
+  for (const KeyInfo& key : table.keys) {
     rows.Add(PartsOf(ConstraintName(table, key), table.name),
              {{"constraint_type", key.referenced_table ? "FOREIGN KEY" : "PRIMARY KEY"},
               {"is_deferrable", "NO"},
@@ -150,7 +151,7 @@ void TableConstraints(const Table& /*version*/, const TableDefinition& table, Me
 }
 
 void KeyColumnUsage(const Table& /*version*/, const TableDefinition& table, MetadataRows& rows) {
-  for (const KeyDefinition& key : table.keys) {
+  for (const KeyInfo& key : table.keys) {
     for (const std::string& column : key.columns) {
       const Value position = PositionIn(key.columns, column);
       rows.Add(PartsOf(ConstraintName(table, key), table.name),
@@ -178,14 +179,14 @@ Value TypeOrNull(const std::optional<Type>& type) {
 void Routines(const Dataset& dataset, MetadataRows& rows) {
   for (const RoutinePtr& routine : dataset.routines) {
     rows.Add(PartsOf(routine->name, routine->name),
-             {{"routine_type", ast::ObjectKindName(routine->kind())},
+             {{"routine_type", ObjectKindName(routine->kind())},
               {"data_type",
                routine->kind() == kTableFunction ? Value() : TypeOrNull(routine->result_type)},
               {"routine_body", "SQL"},
               {"routine_definition", routine->syntax->body_text},
               {"created", routine->created},
               {"last_altered", routine->created},
-              {"ddl", DdlText(*routine)}});
+              {"ddl", DdlText(Describe(*routine))}});
   }
 }
 
@@ -221,7 +222,8 @@ void Parameters(const Dataset& dataset, MetadataRows& rows) {
 }
 
 void Schemata(const Dataset& dataset, MetadataRows& rows) {
-  const DatasetDefinition& definition = *dataset.definition;
+  DatasetInfo definition = *dataset.definition;
+  definition.options.emplace("location", Value("us"));
   rows.Add({definition.name.project, definition.name.dataset},
            {{"creation_time", definition.created},
             {"last_modified_time", definition.modified},

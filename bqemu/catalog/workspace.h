@@ -17,6 +17,7 @@ struct NameDefaults {
 struct Workspace {
   Catalog permanent;
   Catalog temporary;
+  bool in_transaction = false;
 
   Catalog& For(const DatasetName& name) { return name.is_temporary() ? temporary : permanent; }
   const Catalog& For(const DatasetName& name) const {

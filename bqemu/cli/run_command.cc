@@ -4,6 +4,7 @@
 
 #include "bqemu/cli/reports.h"
 #include "bqemu/database.h"
+#include "bqemu/formats/error_text.h"
 #include "bqemu/formats/rest_json.h"
 #include "bqemu/formats/row_writers.h"
 
@@ -34,7 +35,7 @@ void PrintResult(const RunFlags& flags, size_t script, const Result& result, boo
   const RowSet* rows = result.row_set();
   if (flags.format == "api") return WriteRestResult(std::cout, script, result.statistics(), rows);
   if (rows == nullptr || is_dry_run) return;
-  if (flags.format == "csv") return WriteCsv(std::cout, *rows, flags.verbatim_csv);
+  if (flags.format == "csv") return WriteCsv(std::cout, *rows, {flags.verbatim_csv});
   (flags.format == "json"     ? WriteJsonArray
    : flags.format == "ndjson" ? WriteJsonLines
                               : WriteTable)(std::cout, *rows);

@@ -30,6 +30,7 @@ struct RunContext {
   RandomKey random;
   const VariableValues* variables = nullptr;
   ThreadPool* threads = nullptr;  // Null where nothing else runs at the same time.
+  std::optional<RandomKey> permutation;  // Of rows whose order BigQuery does not promise.
 };
 
 // What one thread carries through one piece of work.

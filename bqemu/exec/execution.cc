@@ -56,6 +56,7 @@ NodePtr Execution::CompileOperator(const Operator& node) {
     reads_frame |= inputs.emplace_back(CompileOperator(input))->reads_frame;
   NodePtr compiled = std::visit(
       [&](const auto& detail) { return MakeNode(*this, detail, std::move(inputs)); }, node.node);
+  if (scheduler_.run().permutation) compiled = PermuteIfUnordered(*this, node, std::move(compiled));
   compiled->reads_frame = reads_frame && node.As<op::Recursion>() == nullptr;
   return compiled;
 }

@@ -41,6 +41,9 @@ NodePtr MakeNode(Execution& execution, const op::Limit& limit, Nodes inputs);
 NodePtr MakeNode(Execution& execution, const op::Aggregate& aggregate, Nodes inputs);
 NodePtr MakeNode(Execution& execution, const op::Window& window, Nodes inputs);
 
+// shuffling.cc: `node` is compiled from `planned`.
+NodePtr PermuteIfUnordered(Execution& execution, const Operator& planned, NodePtr node);
+
 // The pieces of each stream in turn.
 Stream Chain(std::vector<Stream> streams);
 

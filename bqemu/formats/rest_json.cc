@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "bqemu/column/cell_text.h"
+#include "bqemu/formats/schema_json.h"
 #include "bqemu/types/json_string.h"
 #include "bqemu/types/number_text.h"
+#include "bqemu/types/numeric.h"
 #include "bqemu/types/time_text.h"
 
 namespace bqemu {
@@ -14,57 +16,25 @@ namespace {
 
 using enum TypeKind;
 
-std::string_view RestTypeName(const Type& type) {
-  switch (type.kind()) {
-    case kInt64:
-      return "INTEGER";
-    case kFloat64:
-      return "FLOAT";
-    case kBool:
-      return "BOOLEAN";
-    case kStruct:
-      return "RECORD";
-    default:
-      return KindName(type.kind());
-  }
-}
-
-void AppendFields(std::string& out, std::span<const Field> fields) {
-  out += "\"fields\":[";
-  for (const Field& field : fields) {
-    const Type& type = field.type.is_array() ? field.type.element() : field.type;
-    out += &field == fields.data() ? "{\"name\":" : ",{\"name\":";
-    AppendJsonString(out, field.name);
-    absl::StrAppendFormat(&out, R"(,"type":"%s","mode":"%s")", RestTypeName(type),
-                          field.type.is_array() ? "REPEATED" : "NULLABLE");
-    if (type.is(kRange))
-      absl::StrAppendFormat(&out, R"(,"rangeElementType":{"type":"%s"})",
-                            RestTypeName(type.element()));
-    if (type.is_struct()) AppendFields(out += ',', type.fields());
-    out += '}';
-  }
-  out += ']';
-}
-
-void AppendTime(std::string& out, TypeKind kind, int64_t cell) {
+void AppendTime(std::string& out, TypeKind kind, int64_t cell, bool in_micros) {
   if (cell == Range::kUnboundedStart || cell == Range::kUnboundedEnd) {
     out += "UNBOUNDED";
   } else if (kind == kTimestamp) {
-    AppendText(out, cell);
+    in_micros ? AppendText(out, cell) : AppendText(out, Numeric{Int128{cell} * 1000});
   } else {
     kind == kDate ? AppendText(out, Date{cell}) : AppendText(out, Datetime{cell}, 'T');
   }
 }
 
 // Without its quotes, and for a type whose text needs no escapes.
-void AppendPlainScalar(std::string& out, const Column& column, size_t row) {
+void AppendPlainScalar(std::string& out, const Column& column, size_t row, bool in_micros) {
   const TypeKind kind = column.type().kind();
   if (kind == kTimestamp || kind == kDatetime) {
-    AppendTime(out, kind, column.Get<int64_t>(row));
+    AppendTime(out, kind, column.Get<int64_t>(row), in_micros);
   } else if (kind == kRange) {
     const Range range = column.Get<Range>(row);
-    AppendTime(out += '[', column.type().element().kind(), range.start);
-    AppendTime(out += ", ", column.type().element().kind(), range.end);
+    AppendTime(out += '[', column.type().element().kind(), range.start, in_micros);
+    AppendTime(out += ", ", column.type().element().kind(), range.end, in_micros);
     out += ')';
   } else if (kind != kFloat64) {
     AppendCellText(out, column, row);
@@ -78,49 +48,61 @@ void AppendPlainScalar(std::string& out, const Column& column, size_t row) {
   }
 }
 
-void AppendRow(std::string& out, std::span<const Column> columns, size_t row);
+void AppendRow(std::string& out, std::span<const Column> columns, size_t row, bool in_micros);
 
-void AppendCell(std::string& out, const Column& column, size_t row) {
+void AppendCell(std::string& out, const Column& column, size_t row, bool in_micros) {
   out += "{\"v\":";
   if (column.IsNull(row)) {
     out += "null";
   } else if (column.type().is_struct()) {
-    AppendRow(out, column.field_slots(), column.Slot(row));
+    AppendRow(out, column.field_slots(), column.Slot(row), in_micros);
   } else if (column.type().is_array()) {
     const ArrayCell array = column.Get<ArrayCell>(row);
     out += '[';
     for (size_t i = 0; i < array.length; ++i)
-      AppendCell(i > 0 ? out += ',' : out, column.elements(), array.offset + i);
+      AppendCell(i > 0 ? out += ',' : out, column.elements(), array.offset + i, in_micros);
     out += ']';
   } else if (column.type().is(kString) || column.type().is(kJson)) {
     AppendJsonString(out, column.GetText(row));
   } else {
-    AppendPlainScalar(out += '"', column, row);
+    AppendPlainScalar(out += '"', column, row, in_micros);
     out += '"';
   }
   out += '}';
 }
 
-void AppendRow(std::string& out, std::span<const Column> columns, size_t row) {
+void AppendRow(std::string& out, std::span<const Column> columns, size_t row, bool in_micros) {
   out += "{\"f\":[";
   for (const Column& column : columns)
-    AppendCell(&column != columns.data() ? out += ',' : out, column, row);
+    AppendCell(&column != columns.data() ? out += ',' : out, column, row, in_micros);
   out += "]}";
 }
 
 }  // namespace
+
+size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count, size_t most_bytes, bool in_micros) {
+  size_t written = 0;
+  out += '[';
+  for (const Batch& batch : rows.batches) {
+    for (size_t row = first; row < batch.size && written < count && (written == 0 || out.size() < most_bytes); ++row)
+      AppendRow(written++ > 0 ? out += ',' : out, batch.columns, row, in_micros);
+    first -= std::min(first, batch.size);
+  }
+  out += ']';
+  return written;
+}
 
 void WriteRestResult(std::ostream& out, size_t script, const Statistics& statistics,
                      const RowSet* rows) {
   std::string text =
       absl::StrFormat(R"({"script":%d,"statementType":"%s")", script, statistics.statement_type);
   if (rows != nullptr) {
-    AppendFields(text += ",\"schema\":{", rows->schema);
-    text += "},\"rows\":[";
+    AppendSchemaJson(text += ",\"schema\":", SchemaOf(rows->schema));
+    text += ",\"rows\":[";
     size_t count = 0;
     for (const Batch& batch : rows->batches) {
       for (size_t row = 0; row < batch.size; ++row)
-        AppendRow(count++ > 0 ? text += ',' : text, batch.columns, row);
+        AppendRow(count++ > 0 ? text += ',' : text, batch.columns, row, true);
       out << text;
       text.clear();
     }

@@ -18,12 +18,12 @@ void AppendReadable(std::string& out, const Column& column, size_t row) {
                                                         : AppendCellText(out, column, row);
 }
 
-void AppendCsvField(std::string& out, std::string_view text, bool guards_formula) {
+void AppendCsvField(std::string& out, std::string_view text, char separator, bool guards_formula) {
   const bool is_formula =
       guards_formula && !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != text.npos &&
       (text.find_first_not_of("+-.0123456789") != text.npos || !ParseFloat64(text));
-  if (!is_formula && !text.empty() && std::ranges::none_of(text, [](char c) {
-        return c == ',' || c == '"' || c == '\n' || c == '\r';
+  if (!is_formula && !text.empty() && std::ranges::none_of(text, [&](char c) {
+        return c == separator || c == '"' || c == '\n' || c == '\r';
       })) {
     out += text;
     return;
@@ -46,48 +46,79 @@ void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view se
   }
 }
 
-struct TableCell {
-  std::string text;
-  size_t width = 0;  // On a terminal.
-};
-
-TableCell MakeTableCell(std::string_view text) {
-  TableCell cell;
-  for (size_t offset = 0; offset < text.size();) {
-    const size_t start = offset;
-    const auto code = static_cast<UChar32>(NextCodePoint(text, offset));
-    if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
-      const std::string escape = code == '\n'   ? "\\n"
-                                 : code == '\t' ? "\\t"
-                                                : absl::StrFormat("\\x%02x", code);
-      cell.text += escape;
-      cell.width += escape.size();
-      continue;
-    }
-    cell.text += text.substr(start, offset - start);
-    if (code < 0x7F) {
-      ++cell.width;
-    } else if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0) {
-      const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
-      cell.width += width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
-    }
-  }
-  return cell;
-}
-
-TableCell MakeTableCell(const Column& column, size_t row) {
+TerminalText CellText(const Column& column, size_t row, size_t widest) {
   std::string text;
   column.IsNull(row) ? void(text = "NULL") : AppendReadable(text, column, row);
-  return MakeTableCell(text);
+  return TerminalText(text, widest);
+}
+
+// Cells are formatted twice, to measure and to print, so that memory does not grow with the rows.
+void WriteAligned(std::ostream& out, const RowSet& rows, size_t widest) {
+  std::vector<size_t> widths;
+  widths.reserve(rows.schema.size());
+  for (const Field& field : rows.schema) widths.push_back(TerminalText(field.name).width);
+  for (const Batch& batch : rows.batches) {
+    for (size_t c = 0; c < widths.size(); ++c) {
+      for (size_t row = 0; row < batch.size; ++row)
+        widths[c] = std::max(widths[c], CellText(batch.columns[c], row, widest).width);
+    }
+  }
+  std::string rule = "+";
+  for (const size_t width : widths) rule += std::string(width + 2, '-') + "+";
+  const auto write_line = [&](auto cell_at) {
+    std::string line = "|";
+    for (size_t c = 0; c < widths.size(); ++c) {
+      const TerminalText cell = cell_at(c);
+      const std::string padding(widths[c] - cell.width, ' ');
+      line += " " + (rows.schema[c].type.is_number() ? padding + cell.text : cell.text + padding) +
+              " |";
+    }
+    out << line << '\n';
+  };
+  out << rule << '\n';
+  write_line([&](size_t c) { return TerminalText(rows.schema[c].name); });
+  out << rule << '\n';
+  for (const Batch& batch : rows.batches) {
+    for (size_t row = 0; row < batch.size; ++row)
+      write_line([&](size_t c) { return CellText(batch.columns[c], row, widest); });
+  }
+  if (rows.CountRows() > 0) out << rule << '\n';
 }
 
 }  // namespace
 
-void WriteCsv(std::ostream& out, const RowSet& rows, bool verbatim) {
+TerminalText::TerminalText(std::string_view raw, size_t widest) {
+  for (size_t offset = 0; offset < raw.size();) {
+    if (width >= widest) {
+      text += "...";
+      width += 3;
+      return;
+    }
+    const size_t start = offset;
+    const auto code = static_cast<UChar32>(NextCodePoint(raw, offset));
+    if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
+      const std::string escape = code == '\n'   ? "\\n"
+                                 : code == '\t' ? "\\t"
+                                                : absl::StrFormat("\\x%02x", code);
+      text += escape;
+      width += escape.size();
+      continue;
+    }
+    text += raw.substr(start, offset - start);
+    if (code < 0x7F) {
+      ++width;
+    } else if ((U_GET_GC_MASK(code) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) == 0) {
+      const int kind = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+      width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+    }
+  }
+}
+
+void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style) {
   std::string text;
   for (const Field& field : rows.schema)
-    AppendCsvField(&field != rows.schema.data() ? text += ',' : text, field.name, !verbatim);
-  out << text << '\n';
+    AppendCsvField(&field != rows.schema.data() ? text += style.separator : text, field.name, style.separator, !style.verbatim);
+  if (style.has_header) out << text << '\n';
   std::string cell;
   for (const Batch& batch : rows.batches) {
     text.clear();
@@ -97,10 +128,10 @@ void WriteCsv(std::ostream& out, const RowSet& rows, bool verbatim) {
         if (!column.IsNull(row)) {
           AppendReadable(cell, column, row);
           AppendCsvField(
-              text, cell,
-              !verbatim && HasTextCells(column.type()) && !column.type().is(TypeKind::kJson));
+              text, cell, style.separator,
+              !style.verbatim && HasTextCells(column.type()) && !column.type().is(TypeKind::kJson));
         }
-        text += &column == &batch.columns.back() ? '\n' : ',';
+        text += &column == &batch.columns.back() ? '\n' : style.separator;
       }
     }
     out << text;
@@ -117,37 +148,18 @@ void WriteJsonLines(std::ostream& out, const RowSet& rows) {
   if (rows.CountRows() > 0) out << '\n';
 }
 
-// Cells are formatted twice, to measure and to print, so that memory does not grow with the rows.
-void WriteTable(std::ostream& out, const RowSet& rows) {
-  std::vector<size_t> widths;
-  widths.reserve(rows.schema.size());
-  for (const Field& field : rows.schema) widths.push_back(MakeTableCell(field.name).width);
+void WriteTable(std::ostream& out, const RowSet& rows) { WriteAligned(out, rows, SIZE_MAX); }
+
+void WriteShortTable(std::ostream& out, const RowSet& rows, size_t most_rows, size_t widest) {
+  RowSet shown{rows.schema};
+  size_t count = 0;
   for (const Batch& batch : rows.batches) {
-    for (size_t c = 0; c < widths.size(); ++c) {
-      for (size_t row = 0; row < batch.size; ++row)
-        widths[c] = std::max(widths[c], MakeTableCell(batch.columns[c], row).width);
-    }
+    if (count == most_rows) break;
+    count += shown.batches.emplace_back(batch.Slice(0, std::min(batch.size, most_rows - count))).size;
   }
-  std::string rule = "+";
-  for (const size_t width : widths) rule += std::string(width + 2, '-') + "+";
-  const auto write_line = [&](auto cell_at) {
-    std::string line = "|";
-    for (size_t c = 0; c < widths.size(); ++c) {
-      const TableCell cell = cell_at(c);
-      const std::string padding(widths[c] - cell.width, ' ');
-      line += " " + (rows.schema[c].type.is_number() ? padding + cell.text : cell.text + padding) +
-              " |";
-    }
-    out << line << '\n';
-  };
-  out << rule << '\n';
-  write_line([&](size_t c) { return MakeTableCell(rows.schema[c].name); });
-  out << rule << '\n';
-  for (const Batch& batch : rows.batches) {
-    for (size_t row = 0; row < batch.size; ++row)
-      write_line([&](size_t c) { return MakeTableCell(batch.columns[c], row); });
-  }
-  if (rows.CountRows() > 0) out << rule << '\n';
+  WriteAligned(out, shown, widest);
+  const size_t all = rows.CountRows();
+  out << all << (all == 1 ? " row" : " rows") << (count < all ? absl::StrFormat(", of which %d are shown\n", count) : "\n");
 }
 
 }  // namespace bqemu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -26,10 +27,14 @@ struct Environment {
   TimeZone zone;
   const Cancellation* cancellation = nullptr;
 
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+
+  // Whatever may run for long calls this every millisecond or so.
   void CheckCancellation() const {
-    if (cancellation != nullptr && cancellation->requested()) {
+    if (cancellation != nullptr && cancellation->requested())
       FailAs(Reason::kStopped, "Job execution was cancelled: User requested cancellation");
-    }
+    if (deadline && std::chrono::steady_clock::now() > *deadline)
+      FailAs(Reason::kTimeout, "Job execution was cancelled: Job timed out");
   }
 };
 

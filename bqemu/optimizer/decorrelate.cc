@@ -33,8 +33,7 @@ class Decorrelator {
     if (!correlated) return std::nullopt;
     if (node.As<op::Join>() != nullptr) return VisitJoin(node, parents[0], parents[1]);
     if (node.As<op::UnionAll>() != nullptr) return VisitUnion(node, parents);
-    if (node.inputs.size() != 1)
-      NotImplemented("a recursive CTE that uses a column of an outer query");
+    if (node.inputs.size() != 1) InternalError("an operator that cannot be correlated is");
     const ColumnId parent = parents[0] ? *parents[0] : JoinArguments(node.inputs[0]);
     AddParent(node, parent);
     return parent;

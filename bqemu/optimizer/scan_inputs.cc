@@ -24,6 +24,8 @@ TablePtr FindVersion(const op::Scan& scan, const Workspace& workspace, const Run
                        bound(changes->start), bound(changes->end), now);
   }
   TablePtr table = workspace.GetTable(scan.table->name);
+  if (const auto& read_files = scan.table->read_files)
+    return std::make_shared<const Table>(Table{scan.table, read_files(*scan.table, run.threads)});
   if (scan.as_of == nullptr) return table;
   const Value moment = EvaluateToValue(*scan.as_of, run);
   if (moment.is_null()) Fail("FOR SYSTEM_TIME AS OF must not be NULL");

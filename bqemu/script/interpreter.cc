@@ -5,9 +5,10 @@
 
 #include "bqemu/base/limits.h"
 #include "bqemu/base/text.h"
+#include "bqemu/script/branches.h"
 #include "bqemu/script/simple_statements.h"
 #include "bqemu/script/structure.h"
-#include "bqemu/syntax/parse.h"
+
 
 // Control flow: the statements that have others inside them, or call others.
 
@@ -39,6 +40,7 @@ class Interpreter {
   Flow Run(const ast::Statement& statement) {
     CheckStack();
     job_.frame().statement = &statement;
+    job_.CountStatement(statement);
     return std::visit([&](const auto& node) { return Run(statement, node); }, statement.node);
   }
 
@@ -53,23 +55,26 @@ class Interpreter {
   Flow Run(const ast::Statement& statement, const ast::Block& block) {
     VariableStack& variables = job_.variables();
     const size_t outer = variables.size();
-    const Flow jump = block.handler ? RunGuarded(block, outer) : RunAll(block.body);
+    const Flow jump = block.handler ? RunGuarded(statement, block, outer) : RunAll(block.body);
     variables.Truncate(outer);
     return jump != nullptr && Targets(jump, statement, false) ? nullptr : jump;
   }
 
-  Flow RunGuarded(const ast::Block& block, size_t outer_variables) {
+  Flow RunGuarded(const ast::Statement& statement, const ast::Block& block, size_t outer_variables) {
     const size_t depth = job_.depth();
     const int loops = job_.loops;
     const ScriptError* outer_error = job_.state().handled_error;
     std::optional<ScriptError> caught;
     try {
-      return RunAll(block.body);
+      const Flow jump = RunAll(block.body);
+      job_.CountBranch(statement, kNoError);
+      return jump;
     } catch (const Error& error) {
       if (!error.catchable()) throw;
       caught = job_.Locate(error);
     }
     job_.UnwindTo(depth);
+    job_.CountBranch(statement, kErrorHandled);
     job_.loops = loops;
     job_.variables().Truncate(outer_variables);
     job_.state().handled_error = &*caught;
@@ -89,20 +94,24 @@ class Interpreter {
     return !value.IsNull(0) && value.Get<bool>(0);
   }
 
-  Flow Run(const ast::Statement& statement, const ast::Branching& branching) {
+  // The index of a branch, or their count for ELSE.
+  size_t Choose(const ast::Statement& statement, const ast::Branching& branching) {
     if (branching.operand == nullptr) {
-      for (const auto& [condition, body] : branching.branches) {
-        if (Holds(statement, *condition)) return RunAll(body);
-      }
-      return RunAll(branching.otherwise);
+      const auto holds = [&](const auto& branch) { return Holds(statement, *branch.first); };
+      return std::ranges::find_if(branching.branches, holds) - branching.branches.begin();
     }
     const Column choice = job_.Evaluate(branching.operand, [&](const AnalysisInput& input) {
       std::vector<const ast::Expr*> candidates;
       for (const auto& [candidate, body] : branching.branches) candidates.push_back(candidate);
       return AnalyzeChoice(*branching.operand, candidates, input);
     });
-    return RunAll(choice.IsNull(0) ? branching.otherwise
-                                   : branching.branches[choice.Get<int64_t>(0)].second);
+    return choice.IsNull(0) ? branching.branches.size() : choice.Get<int64_t>(0);
+  }
+
+  Flow Run(const ast::Statement& statement, const ast::Branching& branching) {
+    const size_t chosen = Choose(statement, branching);
+    job_.CountBranch(statement, chosen);
+    return RunAll(chosen < branching.branches.size() ? branching.branches[chosen].second : branching.otherwise);
   }
 
   // `prepare` and `finish` come before and after each turn, and say whether to go on.
@@ -113,6 +122,7 @@ class Interpreter {
     Flow jump = nullptr;
     while (prepare()) {
       job_.CheckCancellation();
+      job_.CountBranch(statement, kTurnTaken);
       jump = RunAll(body);
       if (jump != nullptr && !Targets(jump, statement, true)) break;
       const bool breaks = jump != nullptr && jump->kind == JumpKind::kBreak;
@@ -120,6 +130,7 @@ class Interpreter {
       // In a dry run no rows change, so a loop that waits for that would never end.
       if (breaks || job_.is_dry_run() || !finish()) break;
     }
+    job_.CountBranch(statement, kLoopEnded);
     --job_.loops;
     return jump;
   }
@@ -184,16 +195,19 @@ class Interpreter {
 
 }  // namespace
 
-Outcome RunScript(SessionState& session, std::string text, const JobOptions& options) {
-  const ScriptPtr script = ParseScript(std::move(text));
+Outcome RunScript(SessionState& session, ScriptPtr script, const JobOptions& options) {
   CheckStructure(script->statements, session.variables);
+  if (options.destination != nullptr &&
+      (IsMultiStatement(script->statements) || script->statements.empty() || script->statements.back()->As<ast::QueryStatement>() == nullptr)) {
+    FailAs(Reason::kInvalid, "configuration.query.destinationTable cannot be set for scripts, DML or DDL");
+  }
+  if (options.coverage != nullptr) ListPlaces(*script, *options.coverage);
   size_t kept = session.variables.size();
   Job job(session, options, script);
   try {
     Interpreter(job).RunAll(script->statements);
   } catch (const Error& error) {
     // A session keeps the variables of the script's outermost level, as far as it got.
-
     for (const ast::Statement* statement : script->statements) {
       if (const auto* declare = statement->As<ast::Declare>()) kept += declare->names.size();
     }

@@ -6,7 +6,7 @@
 
 namespace bqemu {
 
-// Parses, checks and runs a script. What it throws is a ScriptError, unless nothing had run yet.
-Outcome RunScript(SessionState& session, std::string text, const JobOptions& options);
+// Checks and runs a script. What it throws is a ScriptError, unless nothing had run yet.
+Outcome RunScript(SessionState& session, ScriptPtr script, const JobOptions& options);
 
 }  // namespace bqemu

@@ -29,6 +29,7 @@ Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
       random_(RandomKey(session.database().seed).Derive(state_.number)),
       run_{{.cancellation = options.cancellation}, random_, this, session.database().threads.get()},
       started_(Clock::now()) {
+  if (options.timeout) run_.environment.deadline = started_ + *options.timeout;
   frames_.push_back({std::move(script), &session.variables, options.parameters});
 }
 
@@ -92,6 +93,8 @@ void Job::Tick() {
   run_.environment.CheckCancellation();
   run_.environment.now = session_.ReadClock();
   run_.environment.zone = session_.zone;
+  if (const std::optional<uint64_t>& shuffle = session_.database().shuffle)
+    run_.permutation = RandomKey(*shuffle).Derive(state_.number).Derive(ticks_);
   run_.random = random_.Derive(ticks_++);
 }
 
@@ -103,11 +106,7 @@ StatementContext Job::ContextFor(Workspace& workspace, Statistics& statistics) {
 }
 
 void Job::Count(const Statistics& statistics) {
-  Statistics& totals = state_.totals;
-  totals.bytes_processed += statistics.bytes_processed;
-  totals.bytes_billed += statistics.bytes_billed;
-  totals.partitions_read += statistics.partitions_read;
-  totals.partitions_rewritten += statistics.partitions_rewritten;
+  state_.totals.Add(statistics);
   ++state_.child_jobs;
 }
 
@@ -171,7 +170,14 @@ void Job::RunUnreported(absl::FunctionRef<void(const StatementContext&)> body) {
 
 void Job::Report(Outcome outcome) {
   Count(outcome.statistics);
-  outcome.position = frames_[0].statement->position;
+  if (const ast::Statement* statement = frame().statement) {
+    outcome.position = frames_[0].statement->position;
+    if (options_.on_statement) outcome.text = statement->text;
+    outcome.is_part_of_script = state_.is_script;
+    const std::vector<int64_t>& rows = outcome.statistics.rows_by_clause;
+    for (size_t i = 0; statement->As<ast::Merge>() != nullptr && i < rows.size(); ++i)
+      CountBranch(*statement, i, rows[i]);
+  }
   const std::optional<DmlStatistics>& dml = outcome.statistics.dml;
   state_.row_count = dml ? std::optional(dml->affected()) : std::nullopt;
   if (options_.on_statement) options_.on_statement(outcome);

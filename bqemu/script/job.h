@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "bqemu/base/coverage.h"
 #include "bqemu/script/system_variables.h"
 #include "bqemu/statements/statements.h"
 
@@ -16,12 +17,17 @@ struct Outcome {
   Statistics statistics;
   Position position;
   std::shared_ptr<const RowSet> rows;  // Null unless it is a query.
+  std::string text;  // Only for JobOptions::on_statement, as is the next.
+  bool is_part_of_script = false;
 };
 
 struct JobOptions {
   RunSettings settings;
   const QueryParameters* parameters = nullptr;
   const Cancellation* cancellation = nullptr;
+  std::optional<std::chrono::nanoseconds> timeout;
+  Coverage* coverage = nullptr;
+  const Destination* destination = nullptr;  // Of a lone query's rows.
   std::function<void(const Outcome&)> on_statement;
 };
 
@@ -47,6 +53,15 @@ class Job final : private VariableScope, private VariableValues {
   JobState& state() { return state_; }
   void CheckCancellation() const { run_.environment.CheckCancellation(); }
   bool is_dry_run() const { return options_.settings.dry_run; }
+  const JobOptions& options() const { return options_; }
+
+  // These do nothing unless coverage is measured. The statement is one of the current frame's.
+  void CountStatement(const ast::Statement& statement) {
+    if (IsCovered()) options_.coverage->CountStatement(frame().script->name, statement.position, 1);
+  }
+  void CountBranch(const ast::Statement& statement, size_t branch, int64_t times = 1) {
+    if (IsCovered()) options_.coverage->CountBranch(frame().script->name, statement.position, branch, times);
+  }
 
   // Frames are not unwound by an error, so that whoever catches it can still see where it was.
   CallFrame& frame() { return frames_.back(); }
@@ -94,6 +109,7 @@ class Job final : private VariableScope, private VariableValues {
   Column Read(VariableSlot slot) const override;
 
   bool KeepsPlans() const { return loops > 0 && !frames_.back().is_dynamic; }
+  bool IsCovered() const { return options_.coverage != nullptr && !frames_.back().script->name.empty(); }
   void Tick();
   StatementContext ContextFor(Workspace& workspace, Statistics& statistics);
   void Count(const Statistics& statistics);

@@ -16,7 +16,7 @@ using Mode = ast::RoutineParameter::Mode;
 RoutinePtr FindProcedure(const ast::CallProcedure& call, const Workspace& workspace,
                          const NameDefaults& defaults) {
   RoutinePtr procedure = workspace.FindRoutine(call.name, defaults);
-  if (procedure == nullptr || procedure->kind() != ast::ObjectKind::kProcedure) {
+  if (procedure == nullptr || procedure->kind() != ObjectKind::kProcedure) {
     FailAt(call.name[0].position, "Procedure is not found: %s", ast::PathText(call.name));
   }
   if (call.arguments.size() != procedure->parameter_types.size()) {
@@ -141,7 +141,7 @@ class BodyChecker final : private VariableScope, private VariableValues {
 }  // namespace
 
 void CheckProcedure(const ast::CreateRoutine& create, const StatementContext& context) {
-  if (create.creation.kind != ast::ObjectKind::kProcedure) return;
+  if (create.creation.kind != ObjectKind::kProcedure) return;
   for (const ast::Option& option : create.creation.options) {
     if (EqualsIgnoreCase(option.name.name, "strict_mode") &&
         !EvaluateStandalone(*option.value, context.analysis()).is_true())

@@ -27,6 +27,10 @@ class ScriptError : public Error {
   const std::string& statement_text() const { return statement_text_; }
   const std::vector<Place>& stack() const { return stack_; }  // Innermost first.
 
+  std::string Describe() const override { return message(); }
+  std::string Notes() const override { return explanation_ + (stack_.size() > 1 ? FormatStack() : ""); }
+  void Explain(std::string lines) { explanation_ = std::move(lines); }
+
   static Type StackTraceType();
   Value StackTrace() const;
   std::string FormatStack() const;
@@ -35,6 +39,7 @@ class ScriptError : public Error {
   Value message_;
   std::string statement_text_;
   std::vector<Place> stack_;
+  std::string explanation_;
 };
 
 }  // namespace bqemu

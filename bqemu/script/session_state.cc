@@ -43,6 +43,7 @@ void SessionState::Begin(Timestamp now) {
         "are not supported");
   Refresh(now);
   transaction_ = {now, workspace_};
+  workspace_.in_transaction = true;
 }
 
 void SessionState::Commit() {
@@ -53,6 +54,7 @@ void SessionState::Commit() {
     Rollback();
     Fail("Transaction is aborted due to concurrent update against table %s.", *conflict);
   }
+  workspace_.in_transaction = false;
   transaction_.reset();
 }
 

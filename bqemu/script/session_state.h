@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,13 +15,17 @@
 
 namespace bqemu {
 
-// What all sessions of one database share.
-struct DatabaseState {
+struct DatabaseSettings {
   NameDefaults defaults;
   std::optional<Timestamp> fixed_now;
   uint64_t seed = 0;
-  Granularity granularity;
-  bool optimizes = true;
+  std::optional<uint64_t> shuffle;
+  std::optional<std::chrono::nanoseconds> timeout;
+  RunSettings run;  // What a job starts from.
+};
+
+// What all sessions of one database share.
+struct DatabaseState : DatabaseSettings {
   std::shared_ptr<ThreadPool> threads;  // Shared with forks, as the memory is.
   std::shared_ptr<MemoryPool> memory;
   Store store;

@@ -1,6 +1,6 @@
 #include "bqemu/script/simple_statements.h"
 
-#include <chrono>
+#include "bqemu/statements/table_writes.h"
 
 namespace bqemu {
 namespace {
@@ -11,14 +11,15 @@ std::optional<bool> IsDdlOnTemporary(const ast::Statement& statement, SessionSta
   if (const auto* routine = statement.As<ast::CreateRoutine>()) return routine->creation.temporary;
   if (const auto* drop = statement.As<ast::Drop>()) {
     const Workspace& workspace = session.workspace();
-    if (drop->kind == ast::ObjectKind::kTable)
+    if (drop->kind == ObjectKind::kTable)
       return workspace.ResolveTable(drop->name, session.defaults).in.is_temporary();
-    const RoutinePtr routine = drop->kind == ast::ObjectKind::kFunction
+    const RoutinePtr routine = drop->kind == ObjectKind::kFunction
                                    ? workspace.FindRoutine(drop->name, session.defaults)
                                    : nullptr;
     return routine != nullptr && routine->name.in.is_temporary();
   }
-  const bool is_ddl = statement.As<ast::CreateSchema>() || statement.As<ast::CreateIndex>() ||
+  if (const auto* load = statement.As<ast::LoadData>()) return load->table.creation.temporary;
+  const bool is_ddl = statement.As<ast::ExportData>() || statement.As<ast::CreateSchema>() || statement.As<ast::CreateIndex>() ||
                       statement.As<ast::Alter>() || statement.As<ast::Grant>();
   return is_ddl ? std::optional(false) : std::nullopt;
 }
@@ -51,8 +52,10 @@ Column EvaluateAs(Job& job, const ast::Expr& e, const Type* type) {
 }
 
 void RunSimple(Job& job, const ast::QueryStatement& query) {
-  job.RunStatement(false, [&](const StatementContext& context, Outcome& outcome) {
+  const Destination* destination = job.options().destination;
+  job.RunStatement(destination != nullptr, [&](const StatementContext& context, Outcome& outcome) {
     outcome.rows = std::make_shared<const RowSet>(RunQuery(*query.query, context));
+    if (destination != nullptr) WriteRows(*destination, *outcome.rows, context);
   });
 }
 
@@ -95,24 +98,7 @@ void RunSimple(Job& job, const ast::Raise& raise) {
   throw job.Locate(Error(Reason::kInvalidQuery, ""), &message);
 }
 
-void RunSimple(Job& job, const ast::Assert& assertion) {
-  const auto start = std::chrono::steady_clock::now();
-  const ast::Expr& condition = *assertion.condition.expr;
-  Outcome outcome{{.statement_type = "ASSERT"}};
-  const Column holds = job.Evaluate(
-      &condition,
-      [&](const AnalysisInput& input) {
-        return AnalyzeCondition(condition, input, "ASSERT expression");
-      },
-      &outcome.statistics);
-  if (!holds.GetValue(0).is_true() && !job.is_dry_run()) {
-    const Value message(assertion.description.value_or("Assertion failed: " +
-                                                       std::string(assertion.condition.text)));
-    throw job.Locate(Error(Reason::kInvalidQuery, ""), &message);
-  }
-  outcome.statistics.elapsed = std::chrono::steady_clock::now() - start;
-  job.Report(std::move(outcome));
-}
+
 
 void RunSimple(Job& job, const ast::Transaction& transaction) {
   SessionState& session = job.session();

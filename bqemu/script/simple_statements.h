@@ -15,11 +15,14 @@ void RunSimple(Job& job, const ast::QueryStatement& query);
 void RunSimple(Job& job, const ast::Declare& declare);
 void RunSimple(Job& job, const ast::Set& set);
 void RunSimple(Job& job, const ast::Raise& raise);
-void RunSimple(Job& job, const ast::Assert& assertion);
+
 void RunSimple(Job& job, const ast::Transaction& transaction);
 
 // Fails if the running statement is DDL that may not run now.
 void CheckDdlAllowed(Job& job);
+
+// assertions.cc
+void RunSimple(Job& job, const ast::Assert& assertion);
 
 // procedures.cc: fails unless the body's tables and columns exist, as strict_mode has it.
 void CheckProcedure(const ast::CreateRoutine& create, const StatementContext& context);

@@ -67,7 +67,7 @@ class StructureChecker {
       CheckDistinct(set->names);
     if (const auto* execute = statement.As<ast::ExecuteImmediate>()) CheckDistinct(execute->into);
     if (const auto* routine = statement.As<ast::CreateRoutine>();
-        routine != nullptr && routine->creation.kind == ast::ObjectKind::kProcedure) {
+        routine != nullptr && routine->creation.kind == ObjectKind::kProcedure) {
       std::vector<std::string_view> parameters;
       for (const ast::RoutineParameter& parameter : routine->parameters)
         parameters.emplace_back(parameter.name.name);

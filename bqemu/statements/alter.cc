@@ -58,7 +58,7 @@ class TableAlterer {
     const ast::ColumnDefinition& written = action.column;
     const bool suits_views =
         action.kind == Kind::kSetOptions || action.kind == Kind::kSetColumnOptions;
-    if (definition_.kind != ast::ObjectKind::kTable && !suits_views)
+    if (definition_.kind != ObjectKind::kTable && !suits_views)
       FailAt(action.position, "A %s allows only its options to be altered", definition_.TypeName());
     switch (action.kind) {
       case Kind::kSetOptions:
@@ -72,7 +72,7 @@ class TableAlterer {
         return AddColumn(action);
       case Kind::kAddKey:
         if (action.conditional && std::ranges::count(definition_.keys, written.keys[0].name.name,
-                                                     &KeyDefinition::name) > 0)
+                                                     &KeyInfo::name) > 0)
           return;
         return DefineKey(written.keys[0], definition_, context_);
       case Kind::kDropKey:
@@ -120,7 +120,7 @@ class TableAlterer {
   void DropKey(const ast::AlterAction& action) {
     const std::string name = action.column.name ? action.column.name.name : "pk$";
     if (std::erase_if(definition_.keys,
-                      [&](const KeyDefinition& key) { return EqualsIgnoreCase(key.name, name); }) ==
+                      [&](const KeyInfo& key) { return EqualsIgnoreCase(key.name, name); }) ==
             0 &&
         !action.conditional) {
       FailAt(action.position, "Constraint %s does not exist in table %s", name,
@@ -130,7 +130,7 @@ class TableAlterer {
 
   void RejectIfStructural(const ColumnSchema& column, std::string_view verb,
                           Position position) const {
-    const auto has_column = [&](const KeyDefinition& key) {
+    const auto has_column = [&](const KeyInfo& key) {
       return std::ranges::count(key.columns, column.name) > 0;
     };
     const char* role = definition_.partitioning && definition_.partitioning->slot == column.slot
@@ -182,26 +182,15 @@ class TableAlterer {
     }
     if (column.type != type) {
       RejectIfStructural(column, "change the type of", position);
-      ConvertRows(column.slot, type.WithoutParameters());
+      ConvertRows(data_, column.slot, [&](const Column& values) {
+        return CastColumn(values, type.WithoutParameters(), context_.run.environment);
+      });
     }
     Retype(column, type.is(TypeKind::kString) ? type.WithCollation(column.type.collation()) : type);
     ApplyColumnDefaults(column, definition_, false);
   }
 
-  void ConvertRows(ColumnSlot slot, const Type& type) {
-    for (size_t i = 0; i < data_.partition_count(); ++i) {
-      Partition partition = *data_.partition(i);
-      for (ChunkPtr& chunk : partition.chunks) {
-        if (chunk->Find(slot) == nullptr) continue;
-        const Column values =
-            CastColumn(chunk->Find(slot)->values.Decoded(), type, context_.run.environment);
-        auto copy = std::make_shared<Chunk>(*chunk);
-        copy->Set(slot, StoredColumn::Make(type, {&values, 1}));
-        chunk = std::move(copy);
-      }
-      data_.Put(std::move(partition));
-    }
-  }
+  
 
   TablePtr table_;
   const StatementContext& context_;
@@ -226,6 +215,7 @@ void AlterSchema(const ast::Alter& alter, const StatementContext& context) {
   }
   if (definition->location() != dataset->definition->location())
     Fail("The location of a dataset cannot be changed");
+  context.NoteDdl({name}, "ALTER");
   definition->modified = context.now();
   dataset->definition = std::move(definition);
   catalog.SetDataset(name, std::move(dataset));
@@ -234,16 +224,17 @@ void AlterSchema(const ast::Alter& alter, const StatementContext& context) {
 }  // namespace
 
 void Run(const ast::Alter& alter, const StatementContext& context) {
-  using enum ast::ObjectKind;
+  using enum ObjectKind;
   context.statistics.statement_type = StatementType("ALTER", alter.kind);
   if (alter.kind == kSchema) return AlterSchema(alter, context);
   if (alter.kind > kMaterializedView)
-    FailAt(alter.name[0].position, "ALTER %s is not supported", ast::ObjectKindName(alter.kind));
+    FailAt(alter.name[0].position, "ALTER %s is not supported", ObjectKindName(alter.kind));
   const ObjectName name = context.workspace.ResolveTable(alter.name, context.defaults);
   if (alter.if_exists && context.workspace.FindTable(name) == nullptr) return;
   TablePtr table = context.workspace.GetTable(name);
-  const ast::ObjectKind kind = table->definition->kind;
-  if (kind != alter.kind && !(kind == kSnapshot && alter.kind == kTable))
+  context.NoteDdl(name, "ALTER");
+  const ObjectKind kind = table->definition->kind;
+  if (kind != alter.kind && !(kind <= kExternalTable && alter.kind == kTable))
     table->definition->RejectKind();
   TableAlterer alterer(std::move(table), context);
   for (const ast::AlterAction& action : alter.actions) alterer.Apply(action);

@@ -11,6 +11,7 @@
 #include "bqemu/analyzer/analyze.h"
 #include "bqemu/base/statistics.h"
 #include "bqemu/exec/stream.h"
+#include "bqemu/metadata/transfer.h"
 
 namespace bqemu {
 
@@ -19,7 +20,9 @@ struct RunSettings {
   bool optimizes = true;
   bool dry_run = false;  // Statements report their cost, and read and write no rows.
   bool explains = false;
+  bool lists_tables = false;
   std::optional<int64_t> maximum_bytes_billed;
+  std::shared_ptr<const FileSupport> files;
 };
 
 // What has been planned for the statements of a loop, by their syntax nodes.
@@ -72,6 +75,10 @@ struct StatementContext {
 
   AnalysisInput analysis() const { return {workspace, defaults, run, variables, parameters}; }
   Timestamp now() const { return run.environment.now; }
+  void NoteDdl(ObjectName target, std::string_view operation) const {
+    statistics.target = std::move(target);
+    statistics.ddl_operation = operation;
+  }
 
   template <typename Prepared>
   std::shared_ptr<const Prepared> Prepare(const void* node,

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "bqemu/statements/files.h"
 #include "bqemu/statements/options.h"
 #include "bqemu/statements/plan_run.h"
 #include "bqemu/statements/statements.h"
@@ -12,7 +13,7 @@
 namespace bqemu {
 namespace {
 
-using enum ast::ObjectKind;
+using enum ObjectKind;
 using Source = ast::CreateTable::Source;
 
 class TableCreator {
@@ -29,6 +30,7 @@ class TableCreator {
     if (name.in.is_temporary()) EnsureDataset(catalog, name.in, context_.now());
     const Dataset& dataset = catalog.GetDataset(name.in);
     const TablePtr old = catalog.FindTable(name);
+    context_.NoteDdl(name, old == nullptr ? "CREATE" : creation_.if_not_exists ? "SKIP" : "REPLACE");
     if (old != nullptr && creation_.if_not_exists) return;
     if (old != nullptr && !creation_.or_replace)
       FailAs(Reason::kDuplicate, "Already Exists: Table %s", name.ToString());
@@ -61,6 +63,12 @@ class TableCreator {
     edit.Commit(old);
   }
 
+ TableDefinition Draft(const Schema& columns) && {
+    for (const ColumnInfo& column : columns) definition_.AddColumn(ColumnSchema::Of(column.name, column.type));
+    Define({});
+    return std::move(definition_);
+  }
+
  private:
   ObjectName ResolveName() const {
     const ast::Path& path = creation_.name;
@@ -68,12 +76,12 @@ class TableCreator {
       ObjectName name = QualifyObject(path, context_.defaults);
       if (name.in.is_temporary())
         FailAt(position_, "A table in _SESSION must be created with CREATE TEMP TABLE");
-      if (name.name.find_first_of("*$@:/\\`") != std::string::npos)
+      if (name.name.empty() || name.name.find_first_of("*$@:/\\`.") != std::string::npos)
         FailAt(position_, "Invalid table ID \"%s\".", name.name);
       return name;
     }
     if (creation_.kind != kTable)
-      FailAt(position_, "CREATE TEMP %s is not supported", ast::ObjectKindName(creation_.kind));
+      FailAt(position_, "CREATE TEMP %s is not supported", ObjectKindName(creation_.kind));
     if (path.size() > 1 && !QualifyObject(path, context_.defaults).in.is_temporary())
       FailAt(position_, "Temporary table names must not be qualified");
     return ObjectName::Temporary(path.back().name);
@@ -92,7 +100,7 @@ class TableCreator {
       source = VersionAt(source, moment = value.as_timestamp(), context_.now());
     }
     const TableDefinition& original = *source->definition;
-    if (original.is_view()) original.RejectKind();
+    if (original.is_view() || original.read_files) original.RejectKind();
     definition_ = original;
     definition_.options.erase("expiration_timestamp");
     definition_.indexes.clear();
@@ -114,6 +122,7 @@ class TableCreator {
     }
     ApplyOptions(creation_.options, creation_.kind, context_, definition_.options);
     is_view ? DefineViewColumns() : DefineTableColumns();
+    if (creation_.kind == kExternalTable) AttachFiles(definition_, context_);
     CheckColumns(definition_, is_view ? "CREATE VIEW" : "CREATE TABLE", position_);
 
     if (create_.partition_by.expr != nullptr) {
@@ -133,6 +142,8 @@ class TableCreator {
   }
 
   void DefineViewColumns() {
+    if (creation_.kind == kMaterializedView && create_.as.query->with.recursive)
+      FailAt(position_, "WITH RECURSIVE is not allowed in materialized views");
     const std::vector<Field> schema =
         AnalyzeView(*create_.as.query, definition_.name, context_.analysis()).schema;
     definition_.view = create_.as;
@@ -202,6 +213,10 @@ class TableCreator {
 };
 
 }  // namespace
+
+TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns, const StatementContext& context) {
+  return TableCreator(create, context).Draft(columns);
+}
 
 void Run(const ast::CreateTable& create, const StatementContext& context) {
   const bool from_query = create.creation.kind == kTable && create.as.query != nullptr;

@@ -48,7 +48,7 @@ void RunDml(const Syntax& syntax, const char* type, const StatementContext& cont
   if (dml->actions.empty()) {
     counts.inserted = edit.Insert(run.scheduler(), run.Open());
   } else {
-    counts = ApplyRowChanges(*dml, run.scheduler(), run.Open(), edit);
+    ApplyRowChanges(*dml, run.scheduler(), run.Open(), edit, context.statistics);
   }
   edit.Commit();
 }

@@ -14,7 +14,7 @@
 namespace bqemu {
 namespace {
 
-using enum ast::ObjectKind;
+using enum ObjectKind;
 
 void AddDataset(Catalog& catalog, DatasetDefinition definition) {
   const DatasetName name = definition.name;
@@ -32,6 +32,7 @@ Type ResolveRoutineType(const ast::TypeName& name) {
 void DropSchema(const ast::Drop& drop, const StatementContext& context) {
   const DatasetName name = QualifyDataset(drop.name, context.defaults);
   const Dataset* dataset = context.workspace.permanent.FindDataset(name);
+  context.NoteDdl({name}, dataset == nullptr ? "SKIP" : "DROP");
   if (dataset == nullptr && drop.if_exists) return;
   if (dataset == nullptr) FailAs(Reason::kNotFound, "Not found: Dataset %s", name.ToString());
   if (!drop.cascade && (!dataset->tables.empty() || !dataset->routines.empty())) {
@@ -43,11 +44,13 @@ void DropSchema(const ast::Drop& drop, const StatementContext& context) {
 void DropTable(const ast::Drop& drop, const StatementContext& context) {
   const ObjectName name = context.workspace.ResolveTable(drop.name, context.defaults);
   const TablePtr table = context.workspace.FindTable(name);
+  context.NoteDdl(name, table == nullptr ? "SKIP" : "DROP");
   if (table == nullptr && drop.if_exists) return;
   if (table == nullptr) FailAs(Reason::kNotFound, "Not found: Table %s", name.ToString());
-  if (table->definition->kind != drop.kind) {
+  const ObjectKind kind = table->definition->kind;
+  if (kind != drop.kind && !(kind == kExternalTable && drop.kind == kTable)) {
     FailAs(Reason::kInvalid, "Cannot drop %s which has type %s. A %s was expected.",
-           name.ToString(), table->definition->TypeName(), ast::ObjectKindName(drop.kind));
+           name.ToString(), table->definition->TypeName(), ObjectKindName(drop.kind));
   }
   context.workspace.For(name.in).SetTable(name, nullptr);
 }
@@ -63,9 +66,10 @@ void DropRoutine(const ast::Drop& drop, const StatementContext& context) {
   if (routine->kind() != drop.kind &&
       !(routine->kind() == kAggregateFunction && drop.kind == kFunction)) {
     FailAs(Reason::kInvalid, "Cannot drop %s which has type %s. A %s was expected.",
-           routine->name.ToString(), ast::ObjectKindName(routine->kind()),
-           ast::ObjectKindName(drop.kind));
+           routine->name.ToString(), ObjectKindName(routine->kind()),
+           ObjectKindName(drop.kind));
   }
+  context.NoteDdl(routine->name, "DROP");
   context.workspace.For(routine->name.in).SetRoutine(routine->name, nullptr);
 }
 
@@ -105,7 +109,7 @@ void ApplyGrant(const ast::Grant& grant, const StatementContext& context, Grants
 
 void EnsureDataset(Catalog& catalog, const DatasetName& name, Timestamp now) {
   if (catalog.FindDataset(name) == nullptr)
-    AddDataset(catalog, {.name = name, .created = now, .modified = now});
+    AddDataset(catalog, {{.name = name, .created = now, .modified = now}});
 }
 
 void Run(const ast::CreateSchema& create, const StatementContext& context) {
@@ -114,17 +118,17 @@ void Run(const ast::CreateSchema& create, const StatementContext& context) {
   const Position position = creation.name[0].position;
   if (creation.or_replace || creation.temporary)
     FailAt(position, "CREATE SCHEMA supports neither OR REPLACE nor TEMP");
-  DatasetDefinition definition{.name = QualifyDataset(creation.name, context.defaults),
-                               .created = context.now(),
-                               .modified = context.now()};
-  if (definition.name.is_temporary() || !std::ranges::all_of(definition.name.dataset, [](char c) {
+  DatasetDefinition definition{{.name = QualifyDataset(creation.name, context.defaults), .created = context.now(), .modified = context.now()}};
+  if (definition.name.is_temporary() || definition.name.dataset.empty() || !std::ranges::all_of(definition.name.dataset, [](char c) {
         return absl::ascii_isalnum(c) || c == '_';
       })) {
     FailAt(position,
            "Invalid dataset ID \"%s\". Dataset IDs must be alphanumeric (plus underscores).",
            definition.name.dataset);
   }
-  if (context.workspace.permanent.FindDataset(definition.name) != nullptr) {
+  const bool exists = context.workspace.permanent.FindDataset(definition.name) != nullptr;
+  context.NoteDdl({definition.name}, exists ? "SKIP" : "CREATE");
+  if (exists) {
     if (creation.if_not_exists) return;
     FailAs(Reason::kDuplicate, "Already Exists: Dataset %s", definition.name.ToString());
   }
@@ -151,7 +155,9 @@ void Run(const ast::CreateRoutine& create, const StatementContext& context) {
   Catalog& catalog = context.workspace.For(routine->name.in);
   if (creation.temporary) EnsureDataset(catalog, routine->name.in, context.now());
   routine->name.in = catalog.GetDataset(routine->name.in).definition->name;
-  if (const RoutinePtr old = catalog.FindRoutine(routine->name)) {
+  const RoutinePtr old = catalog.FindRoutine(routine->name);
+  context.NoteDdl(routine->name, old == nullptr ? "CREATE" : creation.if_not_exists ? "SKIP" : "REPLACE");
+  if (old != nullptr) {
     if (creation.if_not_exists) return;
     if (!creation.or_replace || old->kind() != creation.kind)
       FailAs(Reason::kDuplicate, "Already Exists: Routine %s", routine->name.ToString());
@@ -186,7 +192,7 @@ void Run(const ast::CreateIndex& create, const StatementContext& context) {
     if (creation.if_not_exists) return;
     if (!creation.or_replace)
       FailAs(Reason::kDuplicate, "Already Exists: %s on table %s",
-             ast::ObjectKindName(creation.kind), definition.name.ToString());
+             ObjectKindName(creation.kind), definition.name.ToString());
   }
   definition.indexes.push_back({creation.kind, ast::PathText(creation.name)});
   Redefine(table, std::move(definition), table->data, context);

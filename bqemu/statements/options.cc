@@ -4,17 +4,19 @@
 #include <array>
 
 #include "bqemu/base/text.h"
-#include "bqemu/syntax/parse.h"
+#include "bqemu/formats/value_reader.h"
 
 namespace bqemu {
 namespace {
 
-using enum ast::ObjectKind;
+using enum ObjectKind;
 
-constexpr uint32_t Bit(ast::ObjectKind kind) { return uint32_t{1} << static_cast<int>(kind); }
+constexpr uint32_t Bit(ObjectKind kind) { return uint32_t{1} << static_cast<int>(kind); }
 
 constexpr uint32_t kColumn = uint32_t{1} << 31;
-constexpr uint32_t kTables = Bit(kTable) | Bit(kSnapshot) | Bit(kView) | Bit(kMaterializedView);
+constexpr uint32_t kExport = uint32_t{1} << 30;
+constexpr uint32_t kFiles = Bit(kExternalTable);  // Also those of LOAD DATA.
+constexpr uint32_t kTables = kFiles | Bit(kTable) | Bit(kSnapshot) | Bit(kView) | Bit(kMaterializedView);
 constexpr uint32_t kRoutines =
     Bit(kFunction) | Bit(kAggregateFunction) | Bit(kTableFunction) | Bit(kProcedure);
 constexpr std::string_view kPairs = "ARRAY<STRUCT<STRING, STRING>>";
@@ -54,6 +56,39 @@ constexpr auto kOptions = std::to_array<KnownOption>({
     {"storage_billing_model", "STRING", Bit(kSchema)},
     {"strict_mode", "BOOL", Bit(kProcedure)},
     {"tags", kPairs, Bit(kSchema) | kTables},
+
+    {"allow_jagged_rows", "BOOL", kFiles},
+    {"allow_quoted_newlines", "BOOL", kFiles},
+    {"column_name_character_map", "STRING", kFiles},
+    {"compression", "STRING", kFiles | kExport},
+    {"date_format", "STRING", kFiles},
+    {"datetime_format", "STRING", kFiles},
+    {"decimal_target_types", "ARRAY<STRING>", kFiles},
+    {"enable_list_inference", "BOOL", kFiles},
+    {"enable_logical_types", "BOOL", kFiles},
+    {"encoding", "STRING", kFiles},
+    {"enum_as_string", "BOOL", kFiles},
+    {"field_delimiter", "STRING", kFiles | kExport},
+    {"format", "STRING", kFiles | kExport},
+    {"header", "BOOL", kExport},
+    {"hive_partition_uri_prefix", "STRING", kFiles},
+    {"ignore_unknown_values", "BOOL", kFiles},
+    {"json_extension", "STRING", kFiles},
+    {"max_bad_records", "INT64", kFiles},
+    {"null_marker", "STRING", kFiles},
+    {"null_markers", "ARRAY<STRING>", kFiles},
+    {"overwrite", "BOOL", kExport},
+    {"preserve_ascii_control_characters", "BOOL", kFiles},
+    {"quote", "STRING", kFiles},
+    {"sheet_range", "STRING", kFiles},
+    {"skip_leading_rows", "INT64", kFiles},
+    {"source_column_match", "STRING", kFiles},
+    {"time_format", "STRING", kFiles},
+    {"time_zone", "STRING", kFiles},
+    {"timestamp_format", "STRING", kFiles},
+    {"uri", "STRING", kExport},
+    {"uris", "ARRAY<STRING>", kFiles},
+    {"use_avro_logical_types", "BOOL", kExport},
 });
 
 // These would change what queries return, so they cannot be merely recorded.
@@ -69,11 +104,7 @@ void CheckValue(const std::string& name, const Value& value, Position position) 
     FailAt(position, "Invalid %s: it must be positive", name);
 }
 
-}  // namespace
-
-void ApplyOptions(const ast::Options& written, std::optional<ast::ObjectKind> kind,
-                  const StatementContext& context, OptionValues& options) {
-  const uint32_t owner = kind ? Bit(*kind) : kColumn;
+void Apply(const ast::Options& written, uint32_t owner, const StatementContext& context, OptionValues& options) {
   for (const ast::Option& option : written) {
     const std::string name = AsciiLower(option.name.name);
     if (std::ranges::count(kUnsupported, name) > 0)
@@ -86,8 +117,7 @@ void ApplyOptions(const ast::Options& written, std::optional<ast::ObjectKind> ki
       }
       FailAt(option.name.position, "Unknown option: %s%s", name, DidYouMean(name, names));
     }
-    ast::Script type_text;
-    const Type type = ResolveType(ParseTypeName(std::string(known->type), type_text));
+    const Type type = ReadType(known->type);
     Value value = EvaluateStandalone(*option.value, context.analysis(), &type);
     options.erase(name);
     if (value.is_null()) continue;
@@ -96,9 +126,20 @@ void ApplyOptions(const ast::Options& written, std::optional<ast::ObjectKind> ki
   }
 }
 
-std::string StatementType(std::string_view verb, ast::ObjectKind kind) {
+}  // namespace
+
+void ApplyOptions(const ast::Options& written, std::optional<ObjectKind> kind,
+                  const StatementContext& context, OptionValues& options) {
+  Apply(written, kind ? Bit(*kind) : kColumn, context, options);
+}
+
+void ApplyExportOptions(const ast::Options& written, const StatementContext& context, OptionValues& options) {
+  Apply(written, kExport, context, options);
+}
+
+std::string StatementType(std::string_view verb, ObjectKind kind) {
   std::string type = absl::StrFormat(
-      "%s %s", verb, ast::ObjectKindName(kind == kAggregateFunction ? kFunction : kind));
+      "%s %s", verb, ObjectKindName(kind == kAggregateFunction ? kFunction : kind));
   std::ranges::replace(type, ' ', '_');
   return type;
 }

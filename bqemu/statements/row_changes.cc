@@ -1,6 +1,7 @@
 #include "bqemu/statements/row_changes.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
 
@@ -30,7 +31,9 @@ int64_t ChunkKey(int64_t location) { return location - RowLocation::RowOf(locati
 class PieceSorter {
  public:
   PieceSorter(const AnalyzedDml& dml, const TableEdit& edit)
-      : dml_(dml), inserter_(edit), mover_(edit), scattered_(dml.actions.size()) {}
+      : dml_(dml), inserter_(edit), mover_(edit), scattered_(dml.actions.size()), rows_by_action_(dml.actions.size()) {}
+
+  const std::vector<int64_t>& rows_by_action() const { return rows_by_action_; }
 
   void Add(const Batch& batch) {
     const Column numbers = batch.columns.back().Decoded();
@@ -63,6 +66,7 @@ class PieceSorter {
  private:
   void Add(size_t index, const Batch& batch) {
     const Action& action = dml_.actions[index];
+    rows_by_action_[index] += static_cast<int64_t>(batch.size);
     if (action.kind == ActionKind::kInsert) return inserter_.Add(batch);
     if (action.moves_rows) mover_.Add(batch);
     Batch rows{batch.size};
@@ -95,6 +99,7 @@ class PieceSorter {
   TableEdit::Inserter mover_;
   ChangesByChunk changes_;
   std::vector<std::vector<Batch>> scattered_;  // For each action, batches that span chunks.
+  std::vector<int64_t> rows_by_action_;
 };
 
 struct Rewritten {
@@ -190,8 +195,9 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Tab
 
 }  // namespace
 
-DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream rows,
-                              TableEdit& edit) {
+void ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream rows,
+                              TableEdit& edit, Statistics& statistics) {
+  statistics.rows_by_clause.resize(dml.actions.size());
   rows = Scheduler::Coarsen(std::move(rows), scheduler.piece_rows(), false);
   std::vector<ChunksByPartition> inserted(rows.pieces.size());
   std::vector<ChunksByPartition> moved(rows.pieces.size());
@@ -203,6 +209,8 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
       return true;
     });
     sorter.Finish(by_piece[piece], inserted[piece], moved[piece]);
+    for (size_t i = 0; i < dml.actions.size(); ++i)
+      std::atomic_ref(statistics.rows_by_clause[i]) += sorter.rows_by_action()[i];
   });
 
   ChangesByChunk changes;
@@ -225,7 +233,7 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
         Rewrite(chunk_at(work[i]->first), work[i]->second, edit, dml.rejects_repeated_match);
   });
 
-  DmlStatistics total;
+  DmlStatistics& total = statistics.dml.emplace();
   for (size_t i = 0; i < work.size(); ++i) {
     edit.Replace(RowLocation::PartitionOf(work[i]->first), RowLocation::ChunkOf(work[i]->first),
                  std::move(results[i].chunk));
@@ -235,7 +243,7 @@ DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler
   }
   edit.Append(moved, RowChange::Kind::kUpdate);
   total.inserted = edit.Append(inserted);
-  return total;
+  
 }
 
 }  // namespace bqemu

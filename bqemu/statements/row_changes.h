@@ -5,7 +5,6 @@
 namespace bqemu {
 
 // Carries out the actions that `rows`, the output of `dml`'s plan, asks for.
-DmlStatistics ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream rows,
-                              TableEdit& edit);
+void ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream rows, TableEdit& edit, Statistics& statistics);
 
 }  // namespace bqemu

@@ -53,6 +53,13 @@ void Run(const ast::CreateIndex& create, const StatementContext& context);
 void Run(const ast::Drop& drop, const StatementContext& context);
 void Run(const ast::Grant& grant, const StatementContext& context);
 
+// The table that `create` would make if it began with `columns`.
+TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns, const StatementContext& context);
+
+// files.cc
+void Run(const ast::LoadData& load, const StatementContext& context);
+void Run(const ast::ExportData& exported, const StatementContext& context);
+
 // A dataset with no options, if there is none of that name.
 void EnsureDataset(Catalog& catalog, const DatasetName& name, Timestamp now);
 

@@ -84,6 +84,8 @@ int64_t TableEdit::Append(std::span<ChunksByPartition> pieces, RowChange::Kind w
       std::vector<ChunkPtr>& all = ChunksOf(key);
       for (ChunkPtr& chunk : chunks) {
         rows += all.emplace_back(chunk)->size;
+        for (const ColumnSchema& column : table_->definition->visible_columns())
+          context_.statistics.bytes_inserted += BytesOf(chunk->Find(column.slot));
         Log({why, std::move(chunk)});
       }
     }
@@ -115,6 +117,8 @@ void TableEdit::Replace(size_t partition, size_t chunk, ChunkPtr replacement) {
 }
 
 void TableEdit::Commit(const TablePtr& predecessor) {
+  const ObjectName& name = table_->definition->name;
+  context_.statistics.target = name;
   if (changed_.empty() && predecessor == table_) return;
   std::vector<std::vector<ChunkPtr>*> lists;
   size_t chunks = 0;
@@ -142,8 +146,25 @@ void TableEdit::Commit(const TablePtr& predecessor) {
                                                            predecessor->definition->Layout()));
   }
   context_.statistics.partitions_rewritten += std::ssize(changed_);
-  const ObjectName& name = table_->definition->name;
+  if (context_.settings.lists_tables) {
+    for (const auto& [key, list] : changed_)
+      context_.statistics.tables[name].rewritten.insert(table_->definition->PartitionId(key));
+  }
   context_.workspace.For(name.in).SetTable(name, std::move(next));
+}
+
+void ConvertRows(TableData& data, ColumnSlot slot, absl::FunctionRef<Column(const Column&)> convert) {
+  for (size_t i = 0; i < data.partition_count(); ++i) {
+    Partition partition = *data.partition(i);
+    for (ChunkPtr& chunk : partition.chunks) {
+      if (chunk->Find(slot) == nullptr) continue;
+      const Column values = convert(chunk->Find(slot)->values.Decoded());
+      auto copy = std::make_shared<Chunk>(*chunk);
+      copy->Set(slot, StoredColumn::Make(values.type(), {&values, 1}));
+      chunk = std::move(copy);
+    }
+    data.Put(std::move(partition));
+  }
 }
 
 void Redefine(const TablePtr& table, TableDefinition definition, TableData data,

@@ -64,6 +64,9 @@ class TableEdit {
   std::vector<RowChange> log_;
 };
 
+// Replaces the values of one column, a chunk at a time.
+void ConvertRows(TableData& data, ColumnSlot slot, absl::FunctionRef<Column(const Column&)> convert);
+
 // Replaces a table's definition. `data` is its rows, in the new definition's types.
 void Redefine(const TablePtr& table, TableDefinition definition, TableData data,
               const StatementContext& context);

@@ -212,6 +212,9 @@ void DefineClustering(const ast::Path& columns, TableDefinition& table) {
              "clustering",
              type.ToString());
     }
+    if (type.HasCollation()) {
+      FailAt(name.position, "CLUSTER BY STRING column %s with collation %s is not supported", column.name, type.collation());
+    }
     if (std::ranges::count(table.clustering, column.name) > 0)
       FailAt(name.position, "Duplicate clustering field %s", name.name);
     table.clustering.push_back(column.name);
@@ -220,9 +223,9 @@ void DefineClustering(const ast::Path& columns, TableDefinition& table) {
 
 void DefineKey(const ast::KeyConstraint& written, TableDefinition& table,
                const StatementContext& context) {
-  KeyDefinition key{written.referenced_table.empty() ? "pk$" : written.name.name};
+  KeyInfo key{written.referenced_table.empty() ? "pk$" : written.name.name};
   const auto is_taken = [&] {
-    return std::ranges::count(table.keys, key.name, &KeyDefinition::name) > 0;
+    return std::ranges::count(table.keys, key.name, &KeyInfo::name) > 0;
   };
   for (int number = 1; key.name.empty() || (key.name.starts_with("fk$") && is_taken()); ++number)
     key.name = absl::StrFormat("fk$%d", number);
@@ -239,7 +242,7 @@ void DefineKey(const ast::KeyConstraint& written, TableDefinition& table,
     key.referenced_table = parent->name;
     for (const ast::Identifier& name : written.referenced_columns)
       key.referenced_columns.push_back(GetColumn(*parent, name).name);
-    const auto primary = std::ranges::find(parent->keys, "pk$", &KeyDefinition::name);
+    const auto primary = std::ranges::find(parent->keys, "pk$", &KeyInfo::name);
     if (primary == parent->keys.end() ||
         !std::ranges::is_permutation(primary->columns, key.referenced_columns) ||
         key.columns.size() != key.referenced_columns.size()) {

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "bqemu/base/object_name.h"
 #include "bqemu/syntax/arena.h"
 #include "bqemu/syntax/ast_query.h"
 
@@ -78,23 +79,7 @@ struct Merge {
 
 // Data definition.
 
-enum class ObjectKind : uint8_t {
-  kSchema,
-  kTable,
-  kSnapshot,
-  kExternalTable,
-  kView,
-  kMaterializedView,
-  kFunction,
-  kAggregateFunction,
-  kTableFunction,
-  kProcedure,
-  kSearchIndex,
-  kVectorIndex,
-};
 
-// As DDL spells it: "MATERIALIZED VIEW".
-std::string_view ObjectKindName(ObjectKind kind);
 
 // What every CREATE starts with.
 struct Creation {
@@ -111,7 +96,7 @@ struct CreateSchema {
   const Expr* default_collation = nullptr;
 };
 
-// Also views, whose columns have no type, and snapshots.
+// Also views, whose columns have no type, snapshots and external tables.
 struct CreateTable {
   enum class Source : uint8_t { kNone, kLike, kCopy, kClone };
   Creation creation;
@@ -194,6 +179,20 @@ struct Grant {
   std::vector<const Expr*> grantees;
 };
 
+// Files.
+
+struct LoadData {
+  CreateTable table;
+  bool overwrites = false;  // The table, or the partition if one is named.
+  std::optional<Option> partition;
+  Options files;
+};
+
+struct ExportData {
+  Options options;
+  const Query* query = nullptr;
+};
+
 // The procedural language.
 
 struct Declare {
@@ -271,7 +270,7 @@ struct Statement {
   std::string_view text;  // Without the semicolon.
   Identifier label;
   std::variant<QueryStatement, Insert, Update, Delete, Truncate, Merge, CreateSchema, CreateTable,
-               CreateRoutine, CreateIndex, Alter, Drop, Grant, Declare, Set, Block, Branching, Loop,
+               CreateRoutine, CreateIndex, Alter, Drop, Grant, LoadData, ExportData, Declare, Set, Block, Branching, Loop,
                ForLoop, Jump, Raise, Assert, ExecuteImmediate, CallProcedure, Transaction>
       node;
 
@@ -286,6 +285,7 @@ struct Statement {
 
 // Owns its text and every node.
 struct Script {
+  std::string name;  // Of its file, if it has one.
   std::string text;
   Arena arena;
   Statements statements;

@@ -7,14 +7,14 @@ namespace bqemu::grammar {
 namespace {
 
 using Node = decltype(ast::Statement::node);
-using enum ast::ObjectKind;
+using enum ObjectKind;
 using ActionKind = ast::AlterAction::Kind;
 using Mode = ast::RoutineParameter::Mode;
 
-ast::ObjectKind ParseObjectKind(Parser& p) {
+ObjectKind ParseObjectKind(Parser& p) {
   // From the end, so that TABLE FUNCTION is tried before TABLE.
   for (auto i = static_cast<int>(kVectorIndex); i >= 0; --i) {
-    if (const auto kind = static_cast<ast::ObjectKind>(i); p.Take(ast::ObjectKindName(kind)))
+    if (const auto kind = static_cast<ObjectKind>(i); p.Take(ObjectKindName(kind)))
       return kind;
   }
   const Position position = p.position();
@@ -47,6 +47,57 @@ void ParseTableElements(Parser& p, ast::CreateTable& table, bool is_view) {
   if (!p.Take(")")) p.Expected("\")\" or \",\"");
 }
 
+// A connection only holds credentials, of which local files need none.
+void SkipConnection(Parser& p) {
+  if (p.At("PARTITION", 1) && p.At("WITH")) NotImplemented("hive partitioning", p.position());
+  if (!p.Take("WITH CONNECTION")) return;
+  if (!p.Take("DEFAULT")) ParseObjectPath(p);
+  SkipConnection(p);
+}
+
+void ParseTableLayout(Parser& p, ast::CreateTable& table) {
+  if (p.Take("PARTITION BY")) table.partition_by = ParseWrittenExpression(p);
+  if (p.Take("CLUSTER BY")) table.cluster_by = p.List(ParseIdentifier);
+}
+
+Node ParseExternalTable(Parser& p, ast::Creation creation) {
+  ast::CreateTable table{std::move(creation)};
+  if (p.Take("(")) ParseTableElements(p, table, false);
+  SkipConnection(p);
+  if (!p.At("OPTIONS")) p.Expected("keyword OPTIONS");
+  table.creation.options = ParseOptions(p);
+  return table;
+}
+
+Node ParseLoadData(Parser& p) {
+  ast::LoadData load{.overwrites = p.Take("OVERWRITE")};
+  if (!load.overwrites) p.Expect("INTO");
+  ast::Creation& creation = load.table.creation;
+  creation.temporary = p.Take("TEMP TABLE") || p.Take("TEMPORARY TABLE");
+  creation.name = ParseObjectPath(p);
+  if (p.Take("(")) ParseTableElements(p, load.table, false);
+  if (!load.overwrites && p.AtAny({"OVERWRITE", "PARTITIONS"})) {
+    load.overwrites = p.Take("OVERWRITE");
+    p.Expect("PARTITIONS (");
+    load.partition = ParseOption(p);
+    p.Expect(")");
+  }
+  ParseTableLayout(p, load.table);
+  creation.options = ParseOptions(p);
+  p.Expect("FROM FILES");
+  load.files = p.ParenthesizedList(ParseOption);
+  SkipConnection(p);
+  return load;
+}
+
+Node ParseExportData(Parser& p) {
+  SkipConnection(p);
+  ast::ExportData exported{ParseOptions(p)};
+  p.Expect("AS");
+  exported.query = ParseQuery(p);
+  return exported;
+}
+
 Node ParseCreateTable(Parser& p, ast::Creation creation) {
   using Source = ast::CreateTable::Source;
   const bool is_view = creation.kind == kView || creation.kind == kMaterializedView;
@@ -59,10 +110,7 @@ Node ParseCreateTable(Parser& p, ast::Creation creation) {
     table.source_table = ParseTableName(p);
   }
   if (p.Take("DEFAULT COLLATE")) table.default_collation = ParsePrimary(p);
-  if (table.creation.kind != kView) {
-    if (p.Take("PARTITION BY")) table.partition_by = ParseWrittenExpression(p);
-    if (p.Take("CLUSTER BY")) table.cluster_by = p.List(ParseIdentifier);
-  }
+  if (table.creation.kind != kView) ParseTableLayout(p, table);
   if (p.At("WITH")) NotImplemented("WITH CONNECTION", p.position());
   table.creation.options = ParseOptions(p);
   if (is_view || (p.At("AS") && table.source <= Source::kLike)) {
@@ -72,7 +120,7 @@ Node ParseCreateTable(Parser& p, ast::Creation creation) {
   return table;
 }
 
-ast::RoutineParameter ParseRoutineParameter(Parser& p, ast::ObjectKind kind) {
+ast::RoutineParameter ParseRoutineParameter(Parser& p, ObjectKind kind) {
   ast::RoutineParameter parameter;
   // "OUT INT64" is a parameter named OUT.
   if (kind == kProcedure && p.AtAny({"IN", "OUT", "INOUT"}) && p.AtIdentifier(1) &&
@@ -91,7 +139,7 @@ ast::RoutineParameter ParseRoutineParameter(Parser& p, ast::ObjectKind kind) {
 }
 
 Node ParseCreateRoutine(Parser& p, ast::Creation creation) {
-  const ast::ObjectKind kind = creation.kind;
+  const ObjectKind kind = creation.kind;
   ast::CreateRoutine routine{std::move(creation)};
   routine.parameters =
       p.ParenthesizedList([&](Parser&) { return ParseRoutineParameter(p, kind); }, true);
@@ -159,10 +207,10 @@ Node ParseCreate(Parser& p, Position position) {
   creation.if_not_exists = p.Take("IF NOT EXISTS");
   if (creation.or_replace && creation.if_not_exists) {
     FailAt(position, "CREATE %s cannot have both OR REPLACE and IF NOT EXISTS",
-           ast::ObjectKindName(creation.kind));
+           ObjectKindName(creation.kind));
   }
   creation.name = ParseObjectPath(p);
-  if (creation.kind == kExternalTable) NotImplemented("external tables", position);
+  if (creation.kind == kExternalTable) return ParseExternalTable(p, std::move(creation));
   if (creation.kind >= kSearchIndex) return ParseCreateIndex(p, std::move(creation));
   if (creation.kind >= kFunction) return ParseCreateRoutine(p, std::move(creation));
   if (creation.kind != kSchema) return ParseCreateTable(p, std::move(creation));
@@ -281,6 +329,10 @@ bool TryParseDdl(Parser& p, ast::Statement& statement) {
                                 p.List(ParseAlterAction)};
   } else if (p.Take("DROP")) {
     statement.node = ParseDrop(p);
+  } else if (p.Take("LOAD DATA")) {
+    statement.node = ParseLoadData(p);
+  } else if (p.Take("EXPORT DATA")) {
+    statement.node = ParseExportData(p);
   } else if (p.Take("UNDROP SCHEMA")) {
     NotImplemented("UNDROP SCHEMA", statement.position);
   } else if (p.AtAny({"GRANT", "REVOKE"})) {

@@ -24,6 +24,7 @@ ast::ColumnDefinition ParseColumnDefinition(Parser& p);
 ast::KeyConstraint ParseKeyConstraint(Parser& p);
 bool AtKeyConstraint(const Parser& p);
 ast::Options ParseOptions(Parser& p);  // Empty if there is no OPTIONS.
+ast::Option ParseOption(Parser& p);
 
 // operators.cc
 const ast::Expr* ParseExpression(Parser& p);

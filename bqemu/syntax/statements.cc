@@ -155,9 +155,8 @@ Node ParseProcedural(Parser& p) {
     p.Take("TRANSACTION");
     return transaction;
   }
-  if (p.AtAny({"LOAD", "EXPORT"}) && p.AtAny({"DATA", "MODEL", "TABLE"}, 1)) {
-    NotImplemented(AsciiUpper(p.Peek().text) + " " + AsciiUpper(p.Peek(1).text), p.position());
-  }
+  if (p.At("EXPORT") && p.AtAny({"MODEL", "TABLE"}, 1))
+    NotImplemented("EXPORT " + AsciiUpper(p.Peek(1).text), p.position());
   p.Unexpected();
 }
 
@@ -194,7 +193,7 @@ const ast::Statement* ParseStatement(Parser& p) {
 
 }  // namespace grammar
 
-std::shared_ptr<const ast::Script> ParseScript(std::string text) {
+std::shared_ptr<ast::Script> ParseScript(std::string text, std::string name) {
   if (text.size() > kMaxQueryCharacters && CountCharacters(text) > kMaxQueryCharacters) {
     FailAs(Reason::kInvalid,
            "The query is too large. The maximum standard SQL query length is "
@@ -203,6 +202,7 @@ std::shared_ptr<const ast::Script> ParseScript(std::string text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   auto script = std::make_shared<ast::Script>();
+  script->name = std::move(name);
   script->text = std::move(text);
   Parser p(*script);
   while (!p.At(TokenKind::kEnd)) {
@@ -210,6 +210,14 @@ std::shared_ptr<const ast::Script> ParseScript(std::string text) {
     if (!p.Take(";") && !p.At(TokenKind::kEnd)) p.Expected("end of input");
   }
   return script;
+}
+
+ast::Path ParseObjectName(std::string text) {
+  ast::Script script{.text = std::move(text)};
+  Parser p(script);
+  ast::Path path = grammar::ParseObjectPath(p);
+  if (!p.At(TokenKind::kEnd)) p.Expected("end of input");
+  return path;
 }
 
 const ast::TypeName& ParseTypeName(std::string text, ast::Script& script) {

@@ -124,14 +124,18 @@ ast::KeyConstraint ParseKeyConstraint(Parser& p) {
   return key;
 }
 
+ast::Option ParseOption(Parser& p) {
+  ast::Identifier name = p.ExpectIdentifier();
+  p.Expect("=");
+  return {std::move(name), ParseExpression(p)};
+}
+
 ast::Options ParseOptions(Parser& p) {
   ast::Options options;
   if (!p.Take("OPTIONS")) return options;
   p.Expect("(");
   while (!p.At(")")) {
-    ast::Identifier name = p.ExpectIdentifier();
-    p.Expect("=");
-    options.push_back({std::move(name), ParseExpression(p)});
+    options.push_back(ParseOption(p));
     if (!p.Take(",")) break;
   }
   p.Expect(")");

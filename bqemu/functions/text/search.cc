@@ -83,10 +83,34 @@ ArrayWriter<Text> Split(Call& call, Text text, Text delimiter) {
   return out;
 }
 
-Bytes CollationKey(Call& call, String text, String /*collation*/) {
-  std::string& key = call.scratch();
-  AppendCollationKey(key, text);
-  return Bytes(key);
+// `values` is flat, and `keys` is its type with BYTES for each STRING that has a collation.
+Column CollationKeys(const Column& values, const Type& keys) {
+  if (values.type() == keys) return values;
+  if (keys.is_array()) {
+    return Column::Array(keys, values.size(), values.cell_buffer(),
+                         CollationKeys(values.elements().Flattened(), keys.element()), values.null_buffer());
+  }
+  if (keys.is_struct()) {
+    std::vector<Column> fields;
+    for (const Field& field : keys.fields())
+      fields.push_back(CollationKeys(values.Field(fields.size()).Flattened(), field.type));
+    return Column::Struct(keys, values.size(), std::move(fields), values.null_buffer());
+  }
+  ColumnBuilder builder(keys);
+  std::string key;
+  for (size_t row = 0; row < values.size(); ++row) {
+    key.clear();
+    if (!values.IsNull(row)) AppendCollationKey(key, values.GetText(row));
+    values.IsNull(row) ? builder.AddNull() : builder.AddText(key);
+  }
+  return builder.Finish();
+}
+
+Column CollationKey(Call& call) {
+  // A copy, so that arrays have only the elements of these rows.
+  ColumnBuilder values(call.argument(0).type());
+  values.Append(call.argument(0));
+  return CollationKeys(values.Finish(), call.result_type());
 }
 
 }  // namespace
@@ -109,7 +133,7 @@ void RegisterSearchFunctions(FunctionRegistry& registry) {
   registry.AddScalar(
       "SPLIT", {LiftCollatable<Split<String>, Split<String, Collated>>().Default(1, Value(",")),
                 Lift<Split<Bytes>>()});
-  registry.AddScalar("$COLLATION_KEY", {Lift<CollationKey>()});
+  registry.AddScalar("$COLLATION_KEY", {Columnwise({{kAnyType}}, kAnyType, CollationKey).NeverFails()});
 }
 
 }  // namespace bqemu

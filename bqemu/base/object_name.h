@@ -1,10 +1,19 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace bqemu {
+
+enum class ObjectKind : uint8_t {
+  kSchema, kTable, kSnapshot, kExternalTable, kView, kMaterializedView, kFunction,
+  kAggregateFunction, kTableFunction, kProcedure, kSearchIndex, kVectorIndex,
+};
+
+// As DDL spells it: "MATERIALIZED VIEW".
+std::string_view ObjectKindName(ObjectKind kind);
 
 // The dataset of temporary tables and functions, which is in no project.
 inline constexpr std::string_view kSessionDataset = "_SESSION";

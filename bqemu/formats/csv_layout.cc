@@ -1,0 +1,199 @@
+#include "bqemu/formats/csv_layout.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+
+#include "bqemu/base/text.h"
+#include "bqemu/formats/column_reader.h"
+#include "bqemu/formats/respelling.h"
+#include "bqemu/types/number_text.h"
+
+namespace bqemu {
+namespace {
+
+constexpr size_t kSampledRecords = 50;
+constexpr size_t kSampledBytes = size_t{4} << 20;
+
+struct Record {
+  const char* begin;
+  const char* end;
+  std::vector<std::string> cells;
+  size_t filled = 0;
+  bool has_data = false;  // A number or a date, which a header would not.
+  bool precedes_blank = false;
+};
+
+// The first records that are not blank.
+struct Sample {
+  char separator;
+  std::vector<Record> records;
+  size_t width = 0;  // The commonest.
+  size_t records_of_width = 0;
+};
+
+bool LooksLikeData(std::string_view text) {
+  std::string scratch;
+  const std::optional<std::string_view> number = RespellNumber(text, {','}, scratch);
+  const bool is_number = std::ranges::any_of(text, IsDigit) && (ParseFloat64(text) || (number && ParseFloat64(*number)));
+  return is_number || RespellDatetime(text, {}, scratch) || ParseBool(text);
+}
+
+// Years head the columns of many a report.
+bool IsYear(std::string_view text) { return text.size() == 4 && text >= "1900" && text < "2100"; }
+
+Sample TakeSample(std::string_view text, CsvDialect dialect) {
+  Sample sample{dialect.separator};
+  std::deque<std::string> unescaped;
+  CsvScanner scanner(text.substr(0, kSampledBytes), dialect, unescaped);
+  std::map<size_t, size_t> widths;
+  for (std::vector<RawCell> cells; !scanner.done() && sample.records.size() < kSampledRecords;) {
+    Record record{scanner.position()};
+    const bool is_sound = scanner.ReadRecord(cells) == CsvScanner::Fault::kNone;
+    record.end = scanner.position();
+    for (const RawCell& cell : cells) {
+      const std::string& trimmed = record.cells.emplace_back(TrimAsciiSpace(cell.text()));
+      record.filled += trimmed.empty() ? 0 : 1;
+      record.has_data = record.has_data || (!IsYear(trimmed) && LooksLikeData(trimmed));
+    }
+    if (record.filled == 0) {
+      if (!sample.records.empty()) sample.records.back().precedes_blank = true;
+      continue;
+    }
+    if (is_sound) ++widths[cells.size()];
+    sample.records.push_back(std::move(record));
+  }
+  for (const auto& [width, count] : widths) {
+    if (count >= sample.records_of_width) std::tie(sample.width, sample.records_of_width) = std::pair(width, count);
+  }
+  return sample;
+}
+
+size_t CountKnownNames(const Record& record, const Schema* schema) {
+  if (schema == nullptr) return 0;
+  return std::ranges::count_if(std::span(record.cells).first(std::min<size_t>(record.cells.size(), 20)),
+                               [&](const std::string& cell) {
+    return !cell.empty() && std::ranges::any_of(*schema, [&](const ColumnInfo& column) { return NamesAlike(column.name, cell); });
+  });
+}
+
+// The first record with the most names of columns, and how many those are.
+std::pair<const Record*, size_t> FindKnownHeader(const Sample& sample, const Schema* schema) {
+  std::pair<const Record*, size_t> best{nullptr, 0};
+  for (const Record& record : sample.records) {
+    if (const size_t count = CountKnownNames(record, schema); count > best.second) best = {&record, count};
+    if (best.second > 1 || (best.second == 1 && sample.width == 1)) break;
+  }
+  return best;
+}
+
+// A word above lines like "a;b" heads a column of lists, rather than being a title.
+bool IsOneColumnOfLists(const Sample& sample) {
+  const Record& first = sample.records[0];
+  return (sample.separator == ';' || sample.separator == '|') && first.cells.size() == 1 &&
+         !first.precedes_blank && first.cells[0].find(' ') == std::string::npos &&
+         std::ranges::none_of(sample.records, &Record::has_data);
+}
+
+Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* schema) {
+  const auto merit = [&](const Sample& sample) {
+    const bool splits = sample.width > 1 && !IsOneColumnOfLists(sample);
+    return std::tuple(FindKnownHeader(sample, schema).second, splits ? sample.records_of_width : 0,
+                      splits ? sample.width : 0);
+  };
+  Sample best = TakeSample(text, dialect);
+  for (const char separator : {';', '\t', '|'}) {
+    if (text.substr(0, kSampledBytes).find(separator) == text.npos) continue;
+    dialect.separator = separator;
+    if (Sample sample = TakeSample(text, dialect); merit(sample) > merit(best)) best = std::move(sample);
+  }
+  return best;
+}
+
+// The first record that is not a title.
+const Record& GuessHeader(const Sample& sample) {
+  const std::span<const Record> records = sample.records;
+  const size_t fullest = std::ranges::max_element(records, {}, &Record::filled)->filled;
+  if (fullest == 1) {
+    const bool has_title = records.size() > 2 && !records[1].has_data &&
+                           records[0].cells[0].find(' ') != std::string::npos &&
+                           (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
+    return records[has_title ? 1 : 0];
+  }
+  return *std::ranges::find_if(records, [&](const Record& record) {
+    return record.filled == fullest ||
+           (2 * record.filled > fullest && !(record.precedes_blank || record.has_data));
+  });
+}
+
+// Takes Excel's "sep=;" line, and the rows that the options say come before the header.
+std::string_view SkipPreamble(std::string_view text, CsvDialect& dialect, std::optional<char>& separator, size_t rows) {
+  if (text.size() > 5 && text.starts_with("sep=") && (text[5] == '\r' || text[5] == '\n')) {
+    separator = separator.value_or(text[4]);
+    text.remove_prefix(5);
+  }
+  dialect.separator = separator.value_or(',');
+  std::deque<std::string> unescaped;
+  CsvScanner scanner(text, dialect, unescaped);
+  for (std::vector<RawCell> cells; rows > 0 && !scanner.done(); --rows) scanner.ReadRecord(cells);
+  return text.substr(scanner.position() - text.data());
+}
+
+// "a, b, c".
+bool HasSpacedSeparators(const Record& header, char separator) {
+  const std::string_view line(header.begin, header.end);
+  return header.cells.size() > 1 && line.substr(line.find(separator) + 1).starts_with(' ');
+}
+
+}  // namespace
+
+CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOptions& options) {
+  const std::string_view start = source.bytes.substr(0, kSampledBytes);
+  CsvLayout layout{{.quote = options.quote}};
+  CsvDialect& dialect = layout.dialect;
+  if (start.find('\n') == start.npos && start.find('\r') != start.npos) dialect.line_end = '\r';
+
+  const bool has_no_header = options.leading_rows == 0;
+  const bool by_position = schema != nullptr && (has_no_header || (options.as_bigquery && !options.matches_by_name));
+  std::optional<char> separator = options.separator;
+  const size_t leading_rows = options.leading_rows.value_or(0);
+  layout.data = SkipPreamble(source.bytes, dialect, separator, by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
+  layout.header = layout.data.data();
+  const bool detects_separator = !separator && !(by_position && options.as_bigquery);
+  const Sample sample = detects_separator ? ChooseSeparator(layout.data, dialect, schema) : TakeSample(layout.data, dialect);
+  dialect.separator = sample.separator;
+  if (by_position) {
+    for (const ColumnInfo& column : *schema) layout.names.push_back(column.name);
+    return layout;
+  }
+  if (sample.records.empty()) return layout;
+
+  const bool is_first = options.leading_rows || options.as_bigquery;
+  const Record* known = is_first ? nullptr : FindKnownHeader(sample, schema).first;
+  const Record& header = is_first ? sample.records[0] : known != nullptr ? *known : GuessHeader(sample);
+  source.CheckUtf8({source.bytes.data(), header.end});
+  // BigQuery sees a header only where it differs in kind from the rows.
+  const bool is_data = !options.leading_rows && known == nullptr &&
+                       (header.has_data || (options.as_bigquery && schema == nullptr && std::ranges::none_of(sample.records, &Record::has_data)));
+  if (has_no_header || (is_data && options.as_bigquery)) {
+    layout.names.resize(header.cells.size());
+    return layout;
+  }
+  if (is_data) {
+    source.FailAt(header.begin, "",
+                  "this looks like data, where a header should name the columns; say which row is "
+                  "the header with --header-row=N, or that there is none with --header-row=0");
+  }
+  layout.names = header.cells;
+  layout.header = header.begin;
+  layout.data.remove_prefix(header.end - layout.data.data());
+  if (!options.as_bigquery) {
+    dialect.skips_spaces = HasSpacedSeparators(header, dialect.separator);
+    dialect.unifies_line_ends = dialect.line_end == '\r' || std::string_view(header.begin, header.end).ends_with("\r\n");
+  }
+  return layout;
+}
+
+}  // namespace bqemu
