@@ -2,7 +2,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 
-.PHONY: cli all setup configure demo test bench clean
+.PHONY: cli all setup configure demo test test-clients bench clean
 
 cli: configure
 	cmake --build $(BUILD) -j $(JOBS) --target bqemu_cli
@@ -24,9 +24,13 @@ test: setup
 	$(MAKE) all
 	ctest --test-dir $(BUILD) --output-on-failure
 
+test-clients: setup
+	$(MAKE) cli
+	CMAKE_ARGS="$(CMAKE_FLAGS)" tests/clients/run.sh $(BUILD)
+
 bench: setup
 	$(MAKE) all
 	bench/run.sh $(BUILD)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-wheel

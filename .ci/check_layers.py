@@ -16,21 +16,21 @@ def layer_of(path: Path) -> str:
     return path.parts[0] if len(path.parts) > 1 else API
 
 
-def read_layers() -> list[str]:
-    listed = re.search(r"set\(BQEMU_LAYERS ([^)]*)\)", (SOURCE / "CMakeLists.txt").read_text())
+def read_list(name: str) -> list[str]:
+    listed = re.search(rf"set\({name} ([^)]*)\)", (SOURCE / "CMakeLists.txt").read_text())
     if listed is None:
-        sys.exit("bqemu/CMakeLists.txt does not set BQEMU_LAYERS")
-    return [*listed[1].split(), API]
+        sys.exit(f"bqemu/CMakeLists.txt does not set {name}")
+    return listed[1].split()
 
 
 def main() -> int:
-    layers = read_layers()
+    layers = [*read_list("BQEMU_LAYERS"), API]
+    front_ends = read_list("BQEMU_FRONT_ENDS")
     faults = 0
     for file in sorted([*SOURCE.rglob("*.h"), *SOURCE.rglob("*.cc")]):
         own = layer_of(file.relative_to(SOURCE))
-        allowed = (
-            set(layers[: layers.index(own) + 1]) if own in layers else OPEN_TO_FRONT_ENDS | {own}
-        )
+        order = layers if own in layers else [*OPEN_TO_FRONT_ENDS, *front_ends]
+        allowed = order[: order.index(own) + 1]
         for included in re.findall(r'#include "bqemu/([^"]+)"', file.read_text()):
             if layer_of(Path(included)) not in allowed:
                 print(f"{file.relative_to(SOURCE.parent)} may not include bqemu/{included}")

@@ -2,6 +2,9 @@
 set(BQEMU_LAYERS base syntax types metadata column storage catalog functions plan eval analyzer
     optimizer exec formats statements script)
 
+# Likewise for the front ends, which otherwise see only the public API and formats.
+set(BQEMU_FRONT_ENDS mock testing compare server cli python)
+
 file(GLOB api_sources CONFIGURE_DEPENDS *.cc)
 add_library(bqemu STATIC ${api_sources})
 add_library(bqemu::bqemu ALIAS bqemu)
@@ -23,14 +26,35 @@ foreach(layer syntax metadata catalog plan analyzer optimizer statements script)
   target_compile_options(bqemu_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
 
+# A library of the sources in `folder`, which links the further arguments.
+function(bqemu_add_front_end name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX /main.cc$)
+  add_library(bqemu_${name} STATIC ${sources})
+  add_library(bqemu::${name} ALIAS bqemu_${name})
+  set_target_properties(bqemu_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_options(bqemu_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(bqemu_${name} PUBLIC bqemu ${ARGN})
+endfunction()
+
+bqemu_add_front_end(mock mock)
+bqemu_add_front_end(testing testing bqemu_mock)
 if(BQEMU_BUILD_CLI)
+  bqemu_add_front_end(compare compare)
+  bqemu_add_front_end(server server)
   add_subdirectory(cli)
+endif()
+if(SKBUILD)
+  add_subdirectory(python)
 endif()
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/bqemu)
 file(GLOB api_headers CONFIGURE_DEPENDS *.h)
-install(TARGETS bqemu bqemu_dependencies EXPORT bqemu-targets)
+install(FILES mock/mock.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu/mock)
+install(FILES testing/gtest.h testing/row_diff.h testing/test_file.h
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu/testing)
+install(TARGETS bqemu bqemu_mock bqemu_testing bqemu_dependencies EXPORT bqemu-targets)
 install(FILES ${api_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu)
 install(DIRECTORY base types metadata DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/bqemu
         FILES_MATCHING PATTERN *.h)

@@ -142,6 +142,8 @@ Relation ResolveTableName(Analyzer& analyzer, const ast::TableName& name, const 
     reject_as_of();
     return ExpandView(analyzer, *table->definition, scope, position);
   }
+  if (table->definition->visible_columns().empty())
+    FailAt(position, "Table %s does not have a schema.", object.ToString());
   if (table->definition->read_files) reject_as_of();
   Relation relation = ScanTable(analyzer, table->definition);
   if (name.as_of != nullptr)

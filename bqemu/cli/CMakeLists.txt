@@ -1,8 +1,11 @@
 find_package(CLI11 REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
-add_executable(bqemu_cli ${sources})
-set_target_properties(bqemu_cli PROPERTIES OUTPUT_NAME bqemu)
-target_compile_definitions(bqemu_cli PRIVATE BQEMU_VERSION="${PROJECT_VERSION}")
-target_compile_options(bqemu_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(bqemu_cli PRIVATE bqemu::bqemu CLI11::CLI11)
-install(TARGETS bqemu_cli)
+bqemu_add_front_end(cli_commands ${CMAKE_CURRENT_SOURCE_DIR}
+  bqemu_testing bqemu_compare bqemu_server bqemu_line_editing CLI11::CLI11)
+target_compile_definitions(bqemu_cli_commands PRIVATE BQEMU_VERSION="${PROJECT_VERSION}")
+
+if(NOT SKBUILD)
+  add_executable(bqemu_cli main.cc)
+  set_target_properties(bqemu_cli PROPERTIES OUTPUT_NAME bqemu)
+  target_link_libraries(bqemu_cli PRIVATE bqemu_cli_commands)
+  install(TARGETS bqemu_cli)
+endif()

@@ -1,35 +1,15 @@
-#include "bqemu/cli/run_command.h"
-
+#include <algorithm>
 #include <iostream>
 
+#include "bqemu/cli/commands.h"
 #include "bqemu/cli/reports.h"
-#include "bqemu/database.h"
+#include "bqemu/cli/steps.h"
 #include "bqemu/formats/error_text.h"
 #include "bqemu/formats/rest_json.h"
 #include "bqemu/formats/row_writers.h"
 
 namespace bqemu::cli {
 namespace {
-
-struct LoadedScript {
-  std::string name;
-  std::string text;
-};
-
-// All are read before any runs, so that a wrong name costs no time.
-std::vector<LoadedScript> LoadScripts(const RunFlags& flags) {
-  if (flags.scripts.empty())
-    throw UsageError("nothing to run: name a FILE, or - for standard input, or give -e SQL");
-  std::vector<LoadedScript> scripts;
-  for (const auto& [argument, is_file] : flags.scripts) {
-    scripts.push_back(
-        {!is_file          ? "<-e>"
-         : argument == "-" ? "<stdin>"
-                           : argument,
-         FillPlaceholders(is_file ? ReadInput(argument) : argument, flags.definitions)});
-  }
-  return scripts;
-}
 
 void PrintResult(const RunFlags& flags, size_t script, const Result& result, bool is_dry_run) {
   const RowSet* rows = result.row_set();
@@ -43,35 +23,52 @@ void PrintResult(const RunFlags& flags, size_t script, const Result& result, boo
 
 }  // namespace
 
-ExitStatus RunScripts(const RunFlags& flags) {
-  const std::vector<LoadedScript> scripts = LoadScripts(flags);
-  QueryOptions options{.parameters = ParseParameters(flags.parameters),
-                       .maximum_bytes_billed = flags.maximum_bytes_billed,
-                       .explain = flags.explain};
-  Database database(flags.database.ToOptions());
-  for (size_t index = 0; index < scripts.size(); ++index) {
-    const LoadedScript& script = scripts[index];
-    options.dry_run = flags.dry_run && index + 1 == scripts.size();
+ExitStatus RunScripts(const CommonFlags& common, const RunFlags& flags) {
+  const std::vector<ReadyStep> steps = PrepareSteps(common);
+  if (steps.empty())
+    throw UsageError("nothing to run: name a FILE, or - for standard input, or give -e SQL");
+  const Definitions definitions = common.ToDefinitions();
+  const size_t scripts = std::ranges::count_if(steps, &ReadyStep::is_script);
+  QueryOptions options = common.ToQueryOptions();
+  options.maximum_bytes_billed = flags.maximum_bytes_billed;
+  options.explain = flags.explain;
+  Database database(common.ToOptions());
+  Progress progress;
+  size_t index = 0;  // Loads do not count.
+  const auto fail = [&](const absl::Status& status, const std::string& report) {
+    progress.Interrupt([&] {
+      if (flags.format == "api")
+        WriteRestError(std::cout, index, ReasonName(DetailsOf(status).reason),
+                       std::string(status.message()));
+      std::cerr << report;
+    });
+    return kFailure;
+  };
+  for (const ReadyStep& step : steps) {
+    progress.Show(step.name);
+    if (!step.is_script()) {
+      if (const absl::Status status = Load(step, database, common); !status.ok())
+        return fail(status, "bqemu: " + std::string(status.message()) + "\n");
+      continue;
+    }
+    options.dry_run = flags.dry_run && index + 1 == scripts;
     const bool reports = flags.stats || (options.dry_run && flags.format != "api");
     options.on_statement = [&](const Result& result) {
-      PrintResult(flags, index, result, options.dry_run);
-      if (flags.explain) std::cerr << result.statistics().plan;
-      if (reports) std::cerr << DescribeStatistics(result, script.name);
+      progress.Interrupt([&] {
+        PrintResult(flags, index, result, options.dry_run);
+        if (flags.explain) std::cerr << result.statistics().plan;
+        if (reports) std::cerr << DescribeStatistics(result, step.name);
+      });
     };
-    const absl::StatusOr<Result> result = database.Run(script.text, options);
-    if (!result.ok()) {
-      if (flags.format == "api")
-        WriteRestError(std::cout, index, ReasonName(DetailsOf(result.status()).reason),
-                       std::string(result.status().message()));
-      std::cerr << DescribeError(result.status(), script.name, script.text);
-      return kFailure;
-    }
+    const std::string script = FillPlaceholders(step.text, definitions);
+    const absl::StatusOr<Result> result = database.Run(script, options);
+    if (!result.ok())
+      return fail(result.status(), DescribeError(result.status(), step.name, script));
     if (reports && result->statistics().statement_type == "SCRIPT")
-      std::cerr << DescribeStatistics(*result, script.name);
+      progress.Interrupt([&] { std::cerr << DescribeStatistics(*result, step.name); });
+    ++index;
   }
-  if (std::cout.flush()) return kSuccess;
-  std::cerr << "bqemu: cannot write the output\n";
-  return kFailure;
+  return kSuccess;
 }
 
 }  // namespace bqemu::cli

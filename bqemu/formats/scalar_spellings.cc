@@ -11,9 +11,9 @@
 #include "bqemu/base/text.h"
 #include "bqemu/column/builder.h"
 #include "bqemu/formats/respelling.h"
+#include "bqemu/functions/call.h"
 #include "bqemu/functions/json/cursor.h"
 #include "bqemu/plan/expr.h"
-#include "bqemu/functions/call.h"
 #include "bqemu/types/calendar.h"
 #include "bqemu/types/interval.h"
 #include "bqemu/types/json_string.h"
@@ -60,7 +60,8 @@ bool KeepsDigits(std::string_view text, double x) {
   if (digits.size() > kEverKept) return false;
   std::array<char, 32> printed;
   const char* end = std::to_chars(printed.begin(), printed.end(), x, std::chars_format::scientific,
-                                  static_cast<int>(digits.size() - 1)).ptr;
+                                  static_cast<int>(digits.size() - 1))
+                        .ptr;
   return SignificantDigits({printed.data(), end}) == digits;
 }
 
@@ -72,14 +73,16 @@ bool KeepsDigits(std::string_view text, size_t scale) {
 
 std::optional<bool> ParseBoolWord(std::string_view text) {
   constexpr std::array kWords = {"t", "f", "yes", "no", "y", "n", "1", "0"};
-  const auto* word = std::ranges::find_if(kWords, [&](auto each) { return EqualsIgnoreCase(text, each); });
+  const auto* word =
+      std::ranges::find_if(kWords, [&](auto each) { return EqualsIgnoreCase(text, each); });
   return word != kWords.end() ? (word - kWords.begin()) % 2 == 0 : ParseBool(text);
 }
 
 // Seconds since 1970, but not eight digits, which are more likely a date.
 std::optional<Timestamp> ParseUnixTime(std::string_view text) {
   const std::optional<Numeric> seconds = text.size() == 8 ? std::nullopt : ParseNumeric(text);
-  const Int128 micros = seconds ? Round(*seconds, 6, Rounding::kHalfEven).value_or(*seconds).scaled / 1000 : 0;
+  const Int128 micros =
+      seconds ? Round(*seconds, 6, Rounding::kHalfEven).value_or(*seconds).scaled / 1000 : 0;
   if (!seconds || micros < kMinMicros || micros > kMaxMicros) return std::nullopt;
   return Timestamp{static_cast<int64_t>(micros)};
 }
@@ -132,11 +135,13 @@ class SpellingReader {
         });
       case kNumeric:
         return ReadEach([&](std::string_view text) {
-          return is_guess_ && !KeepsDigits(text, size_t{kNumericScale}) ? std::nullopt : ParseNumeric(text);
+          return is_guess_ && !KeepsDigits(text, size_t{kNumericScale}) ? std::nullopt
+                                                                        : ParseNumeric(text);
         });
       case kBigNumeric:
         return ReadEach([&](std::string_view text) {
-          return is_guess_ && !KeepsDigits(text, size_t{kBigNumericScale}) ? std::nullopt : ParseBigNumeric(text);
+          return is_guess_ && !KeepsDigits(text, size_t{kBigNumericScale}) ? std::nullopt
+                                                                           : ParseBigNumeric(text);
         });
       case kDate:
         return ReadEach([&](std::string_view text) {
@@ -156,8 +161,9 @@ class SpellingReader {
         return ReadEach([](std::string_view text) { return ParseInterval(text); });
       case kRange:
         return ReadEach([&](std::string_view text) {
-          const std::optional<Range> range = ParseRange(
-              text.starts_with('{') ? RangeText(text) : std::string(text), type_.element().kind(), context_.zone);
+          const std::optional<Range> range =
+              ParseRange(text.starts_with('{') ? RangeText(text) : std::string(text),
+                         type_.element().kind(), context_.zone);
           return range && range->start < range->end ? range : std::nullopt;
         });
       case kJson:
@@ -182,7 +188,10 @@ class SpellingReader {
     if (type_.is(kTime)) return RespellTime(text, scratch_);
     if (!type_.is_number())
       return RespellDatetime(text, {is_second, options.as_bigquery}, scratch_);
-    return RespellNumber(text, {is_second ? ',' : '.', context_.has_semicolons || options.decimal_mark == ',', !is_guess_}, scratch_);
+    return RespellNumber(
+        text,
+        {is_second ? ',' : '.', context_.has_semicolons || options.decimal_mark == ',', !is_guess_},
+        scratch_);
   }
 
   template <typename Parse>
@@ -196,7 +205,8 @@ class SpellingReader {
       if (!cell.is_null()) {
         if (!Admits(cell.token)) return row;
         std::optional<std::string_view> text = Trimmed(cell.text());
-        if (style_ != SpellingStyle::kPlain && cell.token != Token::kJsonBare) text = Respell(*text);
+        if (style_ != SpellingStyle::kPlain && cell.token != Token::kJsonBare)
+          text = Respell(*text);
         if (text) value = parse(*text);
       }
       if (!value) {
@@ -220,7 +230,10 @@ class SpellingReader {
       } else if (type_.is(kString)) {
         builder.AddText(cell.text());
       } else {
-        if (!absl::Base64Unescape(ToAbsl(cell.text()), &scratch_)) return builder.size();
+        // Base64 may start with a plus, which CSV for spreadsheets guards with an apostrophe.
+        const bool is_guarded = is_lenient_ && cell.text().starts_with("'+");
+        if (!absl::Base64Unescape(ToAbsl(cell.text().substr(is_guarded ? 1 : 0)), &scratch_))
+          return builder.size();
         builder.AddText(scratch_);
       }
     }

@@ -9,7 +9,6 @@
 #include "bqemu/metadata/ddl_text.h"
 #include "bqemu/statements/statements.h"
 #include "bqemu/statements/table_edit.h"
-
 #include "bqemu/syntax/parse.h"
 
 namespace bqemu {
@@ -17,10 +16,12 @@ namespace {
 
 // The name is put into the syntax tree, since in text a dot in it would split it.
 template <typename Syntax>
-void RunDdl(std::string text, const ObjectName& name, bool or_replace, const StatementContext& outer) {
+void RunDdl(std::string text, const ObjectName& name, bool or_replace,
+            const StatementContext& outer) {
   try {
     const std::shared_ptr<ast::Script> script = ParseScript(std::move(text));
-    if (script->statements.size() != 1) Fail("The SQL in the definition of %s is more than one statement", name.ToString());
+    if (script->statements.size() != 1)
+      Fail("The SQL in the definition of %s is more than one statement", name.ToString());
     ast::Statement& statement = *script->arena.Make(ast::Statement(*script->statements[0]));
     ast::Creation& creation = std::get<Syntax>(statement.node).creation;
     creation.or_replace = or_replace;
@@ -31,10 +32,12 @@ void RunDdl(std::string text, const ObjectName& name, bool or_replace, const Sta
     Statistics unreported;
     const ScriptPtr kept = script;
     Run(std::get<Syntax>(statement.node),
-        {outer.workspace, outer.defaults, outer.run, outer.settings, nullptr, nullptr, kept, nullptr, unreported});
+        {outer.workspace, outer.defaults, outer.run, outer.settings, nullptr, nullptr, kept,
+         nullptr, unreported});
   } catch (const Error& error) {
     // Its position is in a text that nobody has seen.
-    Throw(error.reason() == Reason::kInvalidQuery ? Reason::kInvalid : error.reason(), error.message());
+    Throw(error.reason() == Reason::kInvalidQuery ? Reason::kInvalid : error.reason(),
+          error.message());
   }
 }
 
@@ -47,20 +50,26 @@ const ObjectName kPlaceholder{{"p", "d"}, "o"};
 void CheckEvolution(std::span<const ColumnSchema> before, std::span<const ColumnSchema> after,
                     const std::string& prefix, const ObjectName& table) {
   const auto find = [](std::span<const ColumnSchema> columns, const ColumnSchema& like) {
-    return std::ranges::find_if(columns, [&](const ColumnSchema& each) { return EqualsIgnoreCase(each.name, like.name); });
+    return std::ranges::find_if(
+        columns, [&](const ColumnSchema& each) { return EqualsIgnoreCase(each.name, like.name); });
   };
   for (const ColumnSchema& column : after) {
     if (column.not_null && find(before, column) == before.end())
-      RejectChange(table, "Cannot add required fields to an existing schema. (field: " + prefix + column.name + ")");
+      RejectChange(table, "Cannot add required fields to an existing schema. (field: " + prefix +
+                              column.name + ")");
   }
   for (const ColumnSchema& old : before) {
     const std::string field = "Field " + prefix + old.name;
     const auto now = find(after, old);
     if (now == after.end()) RejectChange(table, field + " is missing in new schema");
-    const bool is_same = old.fields.empty() ? old.type.ToString() == now->type.ToString()
-                                            : !now->fields.empty() && old.type.kind() == now->type.kind();
-    if (!is_same) RejectChange(table, field + " has changed type from " + old.type.ToString() + " to " + now->type.ToString());
-    if (now->not_null && !old.not_null) RejectChange(table, field + " has changed mode from NULLABLE to REQUIRED");
+    const bool is_same = old.fields.empty()
+                             ? old.type.ToString() == now->type.ToString()
+                             : !now->fields.empty() && old.type.kind() == now->type.kind();
+    if (!is_same)
+      RejectChange(table, field + " has changed type from " + old.type.ToString() + " to " +
+                              now->type.ToString());
+    if (now->not_null && !old.not_null)
+      RejectChange(table, field + " has changed mode from NULLABLE to REQUIRED");
     CheckEvolution(old.fields, now->fields, prefix + old.name + ".", table);
   }
 }
@@ -76,7 +85,9 @@ TableData CarryRowsOver(const Table& old, TableDefinition& next) {
     const ColumnSchema* was = before.FindColumn(column.name);
     column.slot = was != nullptr ? was->slot : next.next_slot++;
     if (was == nullptr || was->type == column.type) continue;
-    ConvertRows(data, column.slot, [&](const Column& values) { return ConformColumn(values, column.type, column.name, {}); });
+    ConvertRows(data, column.slot, [&](const Column& values) {
+      return ConformColumn(values, column.type, column.name, {});
+    });
   }
   return data;
 }
@@ -92,8 +103,16 @@ void Create(const DatasetInfo& dataset, const StatementContext& context) {
 void Create(const TableInfo& table, const StatementContext& context, bool or_replace) {
   TableInfo unnamed = table;
   unnamed.name = kPlaceholder;
+  // The API lets a table wait for its first load to give it columns, which DDL does not.
+  const bool is_bare = table.kind == ObjectKind::kTable && table.schema.empty();
+  if (is_bare) unnamed.schema = {ColumnInfo::Of("placeholder", TypeKind::kInt64)};
   unnamed.view_sql.erase(unnamed.view_sql.find_last_not_of("; \t\r\n") + 1);
   RunDdl<ast::CreateTable>(DdlText(unnamed), table.name, or_replace, context);
+  if (!is_bare) return;
+  const TablePtr created = context.workspace.GetTable(table.name);
+  TableDefinition definition = *created->definition;
+  definition.columns.erase(definition.columns.begin());
+  Redefine(created, std::move(definition), {}, context);
 }
 
 void Create(const RoutineInfo& routine, const StatementContext& context, bool or_replace) {
@@ -128,7 +147,8 @@ void Update(const TableInfo& table, const StatementContext& context) {
   Create(wanted, context);
   TableDefinition next = *context.workspace.GetTable(table.name)->definition;
   // Only a new table takes on its dataset's defaults.
-  std::erase_if(next.options, [&](const auto& option) { return !table.options.contains(option.first); });
+  std::erase_if(next.options,
+                [&](const auto& option) { return !table.options.contains(option.first); });
   next.kind = before.kind;
   next.created = before.created;
   next.creation_order = before.creation_order;

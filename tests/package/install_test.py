@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -17,12 +18,21 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done.stdout
 
-    def test_find_package(self):
-        prefix, build = self.folder / "prefix", self.folder / "build"
+    def build_against_installed(self, example):
+        prefix, source, build = (self.folder / name for name in ("prefix", "source", "build"))
+        shutil.copytree(example, source)
         self.call("cmake", "--install", os.environ["BQEMU_BUILD"], "--prefix", prefix)
-        self.call("cmake", "-GNinja", "-S", EXAMPLE, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.call("cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
         self.call("cmake", "--build", build)
-        self.assertEqual(self.call(build / "embedding"), "2 orders, 24 bytes processed\n")
+        return build
+
+    def test_find_package(self):
+        program = self.build_against_installed(EXAMPLE) / "embedding"
+        self.assertEqual(self.call(program), "2 orders, 24 bytes processed\n")
+
+    def test_googletest(self):
+        program = self.build_against_installed(ROOT / "docs/examples/gtest") / "orders_test"
+        self.assertIn("[  PASSED  ] 2 tests", self.call(program))
 
     def test_add_subdirectory(self):
         # Compiles just the program, since the library would take minutes to build again.

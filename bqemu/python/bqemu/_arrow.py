@@ -1,0 +1,22 @@
+"""What needs pyarrow, which is imported only then."""
+
+from typing import Any
+
+
+def read_parquet(content: bytes) -> object:
+    """An Arrow C stream of the file's rows. The engine calls this."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pq.ParquetFile(pa.BufferReader(content)).read()
+    return table.__arrow_c_stream__()
+
+
+def stream_of(data: Any) -> object | None:
+    """An Arrow C stream of a data frame or a table, or None if `data` is neither."""
+    if type(data).__module__.partition(".")[0] == "pandas":
+        import pyarrow as pa
+
+        # An index counts as columns only if it has names.
+        data = pa.Table.from_pandas(data, preserve_index=any(data.index.names))
+    return data.__arrow_c_stream__() if hasattr(data, "__arrow_c_stream__") else None

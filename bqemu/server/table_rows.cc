@@ -1,0 +1,52 @@
+#include "bqemu/server/table_rows.h"
+
+#include "bqemu/formats/rest_json.h"
+
+namespace bqemu::server {
+namespace {
+
+bool IsInMicros(bool uses_int64, const std::string& format) {
+  if (format == "ISO8601_STRING") NotImplemented("timestampOutputFormat ISO8601_STRING");
+  return uses_int64 || format == "INT64";
+}
+
+}  // namespace
+
+Result RowsOf(World& world, const ObjectName& table) {
+  if (table.in.dataset != kResultsDataset) return Unwrap(world.database->loader().ReadTable(table));
+  const JobPtr job = world.jobs.Get(table.in.project, table.name);
+  const JobOutcome* outcome = job->Wait();
+  if (outcome == nullptr || !outcome->result || !outcome->result->has_rows())
+    FailAs(Reason::kNotFound, "Not found: Table %s", table.ToString());
+  return *outcome->result;
+}
+
+PageRequest PageRequest::OfQuery(const Call& call) {
+  return {call.Count("pageToken").value_or(call.Count("startIndex").value_or(0)),
+          call.Count("maxResults").value_or(SIZE_MAX),
+          IsInMicros(call.Flag("formatOptions.useInt64Timestamp"),
+                     call.Parameter("formatOptions.timestampOutputFormat"))};
+}
+
+PageRequest PageRequest::OfBody(const Document& body) {
+  PageRequest page;
+  if (const Document* count = body.Find("maxResults")) page.count = count->AsCount();
+  if (const Document* format = body.Find("formatOptions"))
+    page.in_micros =
+        IsInMicros(format->BoolAt("useInt64Timestamp"), format->TextAt("timestampOutputFormat"));
+  return page;
+}
+
+void AddPage(std::string& body, const RowSet& rows, PageRequest page) {
+  const size_t total = rows.CountRows();
+  body.pop_back();
+  absl::StrAppendFormat(&body, R"(,"totalRows":"%d")", total);
+  size_t end = page.first;
+  if (page.count > 0 && page.first < total)
+    end += AppendRestRows(body += R"(,"rows":)", rows, page.first, page.count, kMaxPageBytes,
+                          page.in_micros);
+  if (end < total) absl::StrAppendFormat(&body, R"(,"pageToken":"%d")", end);
+  body += '}';
+}
+
+}  // namespace bqemu::server

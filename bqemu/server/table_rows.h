@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "bqemu/server/routes.h"
+
+// Pages of rows, from tables and from the results of queries.
+
+namespace bqemu::server {
+
+// Where a query's result can be read as a table, whose name is the job's id.
+inline constexpr std::string_view kResultsDataset = "_bqemu_results";
+
+Result RowsOf(World& world, const ObjectName& table);
+
+struct PageRequest {
+  size_t first = 0;
+  size_t count = SIZE_MAX;
+  bool in_micros = false;
+
+  static PageRequest OfQuery(const Call& call);
+  static PageRequest OfBody(const Document& body);
+};
+
+// Adds "totalRows", "rows" and "pageToken" to the JSON object in `body`, which has other members.
+void AddPage(std::string& body, const RowSet& rows, PageRequest page);
+
+}  // namespace bqemu::server

@@ -1,0 +1,2 @@
+CREATE OR REPLACE TABLE shop.events PARTITION BY day AS
+SELECT DISTINCT * FROM shop.events;

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# run.sh BUILD_DIR [pytest's arguments]: tests the server with Google's clients, and the Python package.
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+BQEMU_BUILD=$(realpath "$1")
+export BQEMU_BUILD
+shift
+
+command -v npm >/dev/null || "$here/../../third_party/install.sh" nodejs npm
+npm install --prefix "$here" --no-audit --no-fund --no-package-lock --silent
+python=$("$here/../../third_party/python_env.sh" "$BQEMU_BUILD")
+cd "$here"
+"$python" -B -m pytest -q -p no:cacheprovider "$@"
