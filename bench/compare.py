@@ -3,7 +3,7 @@
 A suite is a TOML file. `sizes` are the values of {rows}, `setup` makes its tables, and each
 `workload` has a `name` and the `sql` that is timed; optionally `before`, run untimed ahead of each
 timing, and `check`, whose rows are compared in place of those of `sql`. Each SQL entry is one
-string for both engines, or a table with `bqemu` and `duckdb`.
+string for both engines, or a table with `bqemu` and `duckdb`, and perhaps `both` to follow either.
 """
 
 import argparse
@@ -36,7 +36,9 @@ class Measurement:
 
 def sql_for(engine: str, entry: Entry, key: str, size: int) -> str:
     written = entry.get(key, "")
-    text: str = written if isinstance(written, str) else written.get(engine, "")
+    text: str = (
+        written if isinstance(written, str) else written.get(engine, "") + written.get("both", "")
+    )
     return text.replace("{rows}", str(size))
 
 

@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
-# run.sh BUILD_DIR [compare.py's arguments]: the library's own benchmarks, then the comparison.
+# run.sh BUILD_DIR [compare.py's arguments]: every benchmark, or with arguments just the comparison.
 set -euo pipefail
 here=$(dirname "$0")
 build=$1
 shift
 
 python=$("$here/../third_party/conda_env.sh" duckdb python-duckdb)/bin/python
-(($# > 0)) || "$build/bin/bqemu_benchmarks"
 "$python" "$here/compare.py" --bqemu "$build/bin/bqemu" "$@"
+(($# == 0)) || exit 0
+"$python" "$here/loading.py" --bqemu "$build/bin/bqemu"
+"$("$here/../third_party/python_env.sh" "$build")" "$here/front_ends.py" --bqemu "$build/bin/bqemu"
+"$build/bin/bqemu_benchmarks"

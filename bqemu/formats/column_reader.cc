@@ -27,10 +27,11 @@ class Items {
   template <typename Visit>
   void ForEach(char opening, Visit visit) {
     if (cursor_.Peek() != opening) {
-      context_.source.FailAt(cell_.origin, column_,
-                             absl::StrFormat("%s is not %s", QuoteForMessage(cell_.text()),
-                                             opening == '[' ? "a list, as in [1, 2]"
-                                                            : "a set of named values, as in {\"a\": 1}"));
+      context_.source.FailAt(
+          cell_.origin, column_,
+          absl::StrFormat(
+              "%s is not %s", QuoteForMessage(cell_.text()),
+              opening == '[' ? "a list, as in [1, 2]" : "a set of named values, as in {\"a\": 1}"));
     }
     const bool complete = cursor_.ForEachItem([&](std::string_view key) {
       const std::string_view token = cursor_.ReadValue();
@@ -42,18 +43,20 @@ class Items {
 
   std::string_view Unquote(std::string_view token) {
     const std::string_view inside = token.substr(1, token.size() - 2);
-    if (*json::FindQuoteOrBackslash(inside.data(), token.data() + token.size()) == '"') return inside;
+    if (*json::FindQuoteOrBackslash(inside.data(), token.data() + token.size()) == '"')
+      return inside;
     const auto text = json::Unquote(token, context_.unescaped.emplace_back());
     if (!text) Reject();
     return *text;
   }
 
  private:
-  const char* OriginOf(const char* place) const { return cell_.data == cell_.origin ? place : cell_.origin; }
+  const char* OriginOf(const char* place) const {
+    return cell_.data == cell_.origin ? place : cell_.origin;
+  }
 
   [[noreturn]] void Reject() const {
-    context_.source.FailAt(OriginOf(cursor_.position()), column_,
-                           cursor_.too_deep() ? "this is nested too deeply" : "this is not valid JSON");
+    context_.source.RejectJson(OriginOf(cursor_.position()), column_, cursor_.too_deep());
   }
 
   RawCell CellOf(std::string_view token) {
@@ -96,7 +99,8 @@ bool NamesAlike(std::string_view a, std::string_view b) {
   return squeeze(a) == squeeze(b);
 }
 
-ColumnReader::ColumnReader(const Schema* schema) : is_declared_(schema != nullptr), shape_(Shape::kStruct) {
+ColumnReader::ColumnReader(const Schema* schema)
+    : is_declared_(schema != nullptr), shape_(Shape::kStruct) {
   if (schema != nullptr) DeclareFields(*schema);
 }
 
@@ -221,7 +225,8 @@ Column ColumnReader::ReadStruct(RawCells cells, ReadContext& context) {
       Key& slot = usual[position++];
       if (slot.token != key) {
         const auto [entry, is_new] = known.try_emplace(key);
-        if (is_new) entry->second = FieldNamed(items.Unquote(key), position - 1, value.origin, context);
+        if (is_new)
+          entry->second = FieldNamed(items.Unquote(key), position - 1, value.origin, context);
         slot = {key, entry->second};
         fields.resize(children_.size());
         if (slot.field) fields[*slot.field].resize(cells.size(), {});
@@ -244,11 +249,13 @@ Column ColumnReader::ReadFields(RawCells rows, std::vector<Vector<RawCell>> fiel
     field.CheckRequired(rows, columns.emplace_back(field.Read(cells, context)), context);
   }
   Vector<uint8_t> nulls;
-  for (size_t row = 0; !path_.empty() && row < rows.size(); ++row) nulls.push_back(IsBlank(rows[row]));
+  for (size_t row = 0; !path_.empty() && row < rows.size(); ++row)
+    nulls.push_back(IsBlank(rows[row]));
   return Column::Struct(type(), rows.size(), std::move(columns), nulls.buffer());
 }
 
-void ColumnReader::CheckRequired(RawCells rows, const Column& values, const ReadContext& context) const {
+void ColumnReader::CheckRequired(RawCells rows, const Column& values,
+                                 const ReadContext& context) const {
   if (column_ == nullptr || !column_->not_null || values.nulls() == nullptr) return;
   if (!is_named_ && !column_->default_sql.empty()) return;
   for (size_t row = 0; row < rows.size(); ++row) {
@@ -282,9 +289,12 @@ void ColumnReader::Merge(const ColumnReader& later) {
   scalar_.Merge(later.scalar_);
   for (size_t i = 0; i < later.children_.size(); ++i) {
     const ColumnReader& theirs = later.children_[i];
-    const auto is_same = [&](const ColumnReader& own) { return EqualsIgnoreCase(own.name_, theirs.name_); };
-    const auto own = i < children_.size() && is_same(children_[i]) ? children_.begin() + static_cast<ptrdiff_t>(i)
-                                                                   : std::ranges::find_if(children_, is_same);
+    const auto is_same = [&](const ColumnReader& own) {
+      return EqualsIgnoreCase(own.name_, theirs.name_);
+    };
+    const auto own = i < children_.size() && is_same(children_[i])
+                         ? children_.begin() + static_cast<ptrdiff_t>(i)
+                         : std::ranges::find_if(children_, is_same);
     own != children_.end() ? own->Merge(theirs) : children_.push_back(theirs);
   }
 }

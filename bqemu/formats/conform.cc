@@ -22,10 +22,13 @@ std::optional<size_t> IndexOf(std::span<const Field> fields, std::string_view na
   return found == fields.end() ? std::nullopt : std::optional<size_t>(found - fields.begin());
 }
 
-void RejectUnknown(std::span<const Field> given, std::span<const Field> known, const std::string& prefix) {
+void RejectUnknown(std::span<const Field> given, std::span<const Field> known,
+                   const std::string& prefix) {
   for (const Field& field : given) {
     if (!IndexOf(known, field.name, &field - given.data()))
-      FailAs(Reason::kInvalid, "Provided Schema does not match Table. Cannot add fields (field: %s%s)", prefix, field.name);
+      FailAs(Reason::kInvalid,
+             "Provided Schema does not match Table. Cannot add fields (field: %s%s)", prefix,
+             field.name);
   }
 }
 
@@ -35,7 +38,8 @@ Column ReadStrings(const Column& strings, const Type& to, const std::string& pat
   const ReadOptions options{.as_bigquery = true};
   Vector<RawCell> cells(strings.size(), {});
   for (size_t row = 0; row < cells.size(); ++row) {
-    if (!strings.IsNull(row)) cells[row] = RawCell::Of(nullptr, strings.GetText(row), RawCell::Token::kText);
+    if (!strings.IsNull(row))
+      cells[row] = RawCell::Of(nullptr, strings.GetText(row), RawCell::Token::kText);
   }
   return ScalarReader(to).Read(cells, path, {source, options});
 }
@@ -48,21 +52,38 @@ Column ConvertScalars(const Column& column, const Type& to, const std::string& p
   const Column back = may_lose && CanCast(to, from) ? CastColumn(converted, from, {}) : converted;
   for (size_t row = 0; may_lose && row < column.size(); ++row) {
     if (!column.IsNull(row) && back.GetValue(row) != column.GetValue(row))
-      FailAs(Reason::kInvalid, "Field %s: %s is not a valid %s", path, column.GetValue(row).ToString(), to.ToString());
+      FailAs(Reason::kInvalid, "Field %s: %s is not a valid %s", path,
+             column.GetValue(row).ToString(), to.ToString());
   }
   return converted;
 }
 
-Column ConformFields(const Column& column, const Type& to, const std::string& path, Conformance how) {
+Column ConformFields(const Column& column, const Type& to, const std::string& path,
+                     Conformance how) {
   const std::span<const Field> given = column.type().fields();
   if (!how.ignores_unknown) RejectUnknown(given, to.fields(), path + ".");
   std::vector<Column> fields;
   for (const Field& field : to.fields()) {
     const std::optional<size_t> index = IndexOf(given, field.name, fields.size());
-    fields.push_back((index ? ConformColumn(column.Field(*index), field.type, path + "." + field.name, how)
-                            : Column::Null(field.type.WithoutParameters(), column.size())).Flattened());
+    fields.push_back(
+        (index ? ConformColumn(column.Field(*index), field.type, path + "." + field.name, how)
+               : Column::Null(field.type.WithoutParameters(), column.size()))
+            .Flattened());
   }
-  return Column::Struct(to.WithoutParameters(), column.size(), std::move(fields), column.null_buffer());
+  return Column::Struct(to.WithoutParameters(), column.size(), std::move(fields),
+                        column.null_buffer());
+}
+
+// Arrow has a RANGE as a STRUCT of its two bounds.
+Column RangesOf(const Column& bounds, const Type& to, const std::string& path) {
+  ColumnBuilder texts(kString);
+  for (size_t row = 0; row < bounds.size(); ++row) {
+    const Value range = bounds.GetValue(row);
+    range.is_null()
+        ? texts.AddNull()
+        : texts.AddText("[" + Join(range.children(), ", ", std::mem_fn(&Value::ToString)) + ")");
+  }
+  return ReadStrings(texts.Finish(), to, path);
 }
 
 bool IsAllNull(const Column& column) {
@@ -74,24 +95,29 @@ bool IsAllNull(const Column& column) {
 
 }  // namespace
 
-Column ConformColumn(const Column& column, const Type& to, const std::string& path, Conformance how) {
+Column ConformColumn(const Column& column, const Type& to, const std::string& path,
+                     Conformance how) {
   const Type& from = column.type();
-  if (from == to) return to.HasParameters() && !to.is_array() && !to.is_struct()
-                             ? CastColumn(column.Decoded(), to, {}).WithType(to.WithoutParameters())
-                             : column;
+  if (from == to)
+    return to.HasParameters() && !to.is_array() && !to.is_struct()
+               ? CastColumn(column.Decoded(), to, {}).WithType(to.WithoutParameters())
+               : column;
   ColumnBuilder copy(from);
   copy.Append(column);
   const Column flat = copy.Finish();
   if (from.is_struct() && to.is_struct()) return ConformFields(flat, to, path, how);
   if (from.is_array() && to.is_array()) {
     return Column::Array(to.WithoutParameters(), flat.size(), flat.cell_buffer(),
-                         ConformColumn(flat.elements(), to.element(), path, how).Flattened(), flat.null_buffer());
+                         ConformColumn(flat.elements(), to.element(), path, how).Flattened(),
+                         flat.null_buffer());
   }
+  if (how.converts && from.is_struct() && to.is(kRange)) return RangesOf(flat, to, path);
   if (how.converts && IsAllNull(flat)) return Column::Null(to.WithoutParameters(), flat.size());
   if (how.converts && (CanCast(from, to) || (from.is(kString) && to.is(kJson))))
     return ConvertScalars(flat, to, path).WithType(to.WithoutParameters());
-  FailAs(Reason::kInvalid, "Provided Schema does not match Table. Field %s has changed type from %s to %s",
-         path, to.ToString(), from.ToString());
+  FailAs(Reason::kInvalid,
+         "Provided Schema does not match Table. Field %s has changed type from %s to %s", path,
+         to.ToString(), from.ToString());
 }
 
 RowSet ConformRows(const RowSet& rows, const Schema& schema, Conformance how) {
@@ -103,14 +129,16 @@ RowSet ConformRows(const RowSet& rows, const Schema& schema, Conformance how) {
   for (const Field& field : known) {
     const std::optional<size_t> index = IndexOf(rows.schema, field.name, conformed.schema.size());
     if (!index && !how.fills_columns) continue;
-    const Type& type = conformed.schema.emplace_back(Field{field.name, field.type.WithoutParameters()}).type;
+    const Type& type =
+        conformed.schema.emplace_back(Field{field.name, field.type.WithoutParameters()}).type;
     // Types must match even where there are no rows.
     if (index && rows.batches.empty())
       ConformColumn(Column::Null(rows.schema[*index].type, 0), field.type, field.name, how);
     for (size_t i = 0; i < rows.batches.size(); ++i) {
       const Batch& batch = rows.batches[i];
       conformed.batches[i].columns.push_back(
-          index ? ConformColumn(batch.columns[*index], field.type, field.name, how) : Column::Null(type, batch.size));
+          index ? ConformColumn(batch.columns[*index], field.type, field.name, how)
+                : Column::Null(type, batch.size));
     }
   }
   return conformed;

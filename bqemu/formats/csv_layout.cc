@@ -24,6 +24,7 @@ struct Record {
   size_t filled = 0;
   bool has_data = false;  // A number or a date, which a header would not.
   bool precedes_blank = false;
+  bool is_all_quoted = true;
 };
 
 // The first records that are not blank.
@@ -37,7 +38,8 @@ struct Sample {
 bool LooksLikeData(std::string_view text) {
   std::string scratch;
   const std::optional<std::string_view> number = RespellNumber(text, {','}, scratch);
-  const bool is_number = std::ranges::any_of(text, IsDigit) && (ParseFloat64(text) || (number && ParseFloat64(*number)));
+  const bool is_number = std::ranges::any_of(text, IsDigit) &&
+                         (ParseFloat64(text) || (number && ParseFloat64(*number)));
   return is_number || RespellDatetime(text, {}, scratch) || ParseBool(text);
 }
 
@@ -55,6 +57,7 @@ Sample TakeSample(std::string_view text, CsvDialect dialect) {
     record.end = scanner.position();
     for (const RawCell& cell : cells) {
       const std::string& trimmed = record.cells.emplace_back(TrimAsciiSpace(cell.text()));
+      record.is_all_quoted = record.is_all_quoted && cell.data != cell.origin;
       record.filled += trimmed.empty() ? 0 : 1;
       record.has_data = record.has_data || (!IsYear(trimmed) && LooksLikeData(trimmed));
     }
@@ -66,24 +69,29 @@ Sample TakeSample(std::string_view text, CsvDialect dialect) {
     sample.records.push_back(std::move(record));
   }
   for (const auto& [width, count] : widths) {
-    if (count >= sample.records_of_width) std::tie(sample.width, sample.records_of_width) = std::pair(width, count);
+    if (count >= sample.records_of_width)
+      std::tie(sample.width, sample.records_of_width) = std::pair(width, count);
   }
   return sample;
 }
 
 size_t CountKnownNames(const Record& record, const Schema* schema) {
   if (schema == nullptr) return 0;
-  return std::ranges::count_if(std::span(record.cells).first(std::min<size_t>(record.cells.size(), 20)),
-                               [&](const std::string& cell) {
-    return !cell.empty() && std::ranges::any_of(*schema, [&](const ColumnInfo& column) { return NamesAlike(column.name, cell); });
-  });
+  return std::ranges::count_if(
+      std::span(record.cells).first(std::min<size_t>(record.cells.size(), 20)),
+      [&](const std::string& cell) {
+        return !cell.empty() && std::ranges::any_of(*schema, [&](const ColumnInfo& column) {
+          return NamesAlike(column.name, cell);
+        });
+      });
 }
 
 // The first record with the most names of columns, and how many those are.
 std::pair<const Record*, size_t> FindKnownHeader(const Sample& sample, const Schema* schema) {
   std::pair<const Record*, size_t> best{nullptr, 0};
   for (const Record& record : sample.records) {
-    if (const size_t count = CountKnownNames(record, schema); count > best.second) best = {&record, count};
+    if (const size_t count = CountKnownNames(record, schema); count > best.second)
+      best = {&record, count};
     if (best.second > 1 || (best.second == 1 && sample.width == 1)) break;
   }
   return best;
@@ -107,7 +115,8 @@ Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* 
   for (const char separator : {';', '\t', '|'}) {
     if (text.substr(0, kSampledBytes).find(separator) == text.npos) continue;
     dialect.separator = separator;
-    if (Sample sample = TakeSample(text, dialect); merit(sample) > merit(best)) best = std::move(sample);
+    if (Sample sample = TakeSample(text, dialect); merit(sample) > merit(best))
+      best = std::move(sample);
   }
   return best;
 }
@@ -117,9 +126,10 @@ const Record& GuessHeader(const Sample& sample) {
   const std::span<const Record> records = sample.records;
   const size_t fullest = std::ranges::max_element(records, {}, &Record::filled)->filled;
   if (fullest == 1) {
-    const bool has_title = records.size() > 2 && !records[1].has_data &&
-                           records[0].cells[0].find(' ') != std::string::npos &&
-                           (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
+    const bool has_title =
+        records.size() > 2 && !records[1].has_data &&
+        records[0].cells[0].find(' ') != std::string::npos &&
+        (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
     return records[has_title ? 1 : 0];
   }
   return *std::ranges::find_if(records, [&](const Record& record) {
@@ -129,7 +139,8 @@ const Record& GuessHeader(const Sample& sample) {
 }
 
 // Takes Excel's "sep=;" line, and the rows that the options say come before the header.
-std::string_view SkipPreamble(std::string_view text, CsvDialect& dialect, std::optional<char>& separator, size_t rows) {
+std::string_view SkipPreamble(std::string_view text, CsvDialect& dialect,
+                              std::optional<char>& separator, size_t rows) {
   if (text.size() > 5 && text.starts_with("sep=") && (text[5] == '\r' || text[5] == '\n')) {
     separator = separator.value_or(text[4]);
     text.remove_prefix(5);
@@ -139,6 +150,20 @@ std::string_view SkipPreamble(std::string_view text, CsvDialect& dialect, std::o
   CsvScanner scanner(text, dialect, unescaped);
   for (std::vector<RawCell> cells; rows > 0 && !scanner.done(); --rows) scanner.ReadRecord(cells);
   return text.substr(scanner.position() - text.data());
+}
+
+// Read as a row, it would turn the first column into text, and count every amount twice.
+void RejectTotals(const Source& source, const Sample& sample, const Record& header, char line_end) {
+  const Record* first_row = &header + 1;
+  if (first_row == sample.records.data() + sample.records.size() ||
+      !LooksLikeData(first_row->cells[0]))
+    return;
+  const std::string_view text = TrimAsciiSpace(source.bytes);
+  const std::string_view last = text.substr(text.rfind(line_end) + 1);
+  for (const char* word : {"total", "totals", "grand total", "sum"}) {
+    if (NamesAlike(last.substr(0, last.find(sample.separator)), word))
+      source.FailAt(last.data(), "", "this looks like a row of totals rather than data; remove it");
+  }
 }
 
 // "a, b, c".
@@ -156,13 +181,17 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   if (start.find('\n') == start.npos && start.find('\r') != start.npos) dialect.line_end = '\r';
 
   const bool has_no_header = options.leading_rows == 0;
-  const bool by_position = schema != nullptr && (has_no_header || (options.as_bigquery && !options.matches_by_name));
+  const bool by_position =
+      schema != nullptr && (has_no_header || (options.as_bigquery && !options.matches_by_name));
   std::optional<char> separator = options.separator;
   const size_t leading_rows = options.leading_rows.value_or(0);
-  layout.data = SkipPreamble(source.bytes, dialect, separator, by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
+  layout.data = SkipPreamble(
+      source.bytes, dialect, separator,
+      by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
   layout.header = layout.data.data();
   const bool detects_separator = !separator && !(by_position && options.as_bigquery);
-  const Sample sample = detects_separator ? ChooseSeparator(layout.data, dialect, schema) : TakeSample(layout.data, dialect);
+  const Sample sample = detects_separator ? ChooseSeparator(layout.data, dialect, schema)
+                                          : TakeSample(layout.data, dialect);
   dialect.separator = sample.separator;
   if (by_position) {
     for (const ColumnInfo& column : *schema) layout.names.push_back(column.name);
@@ -172,11 +201,15 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
 
   const bool is_first = options.leading_rows || options.as_bigquery;
   const Record* known = is_first ? nullptr : FindKnownHeader(sample, schema).first;
-  const Record& header = is_first ? sample.records[0] : known != nullptr ? *known : GuessHeader(sample);
+  const Record& header = is_first           ? sample.records[0]
+                         : known != nullptr ? *known
+                                            : GuessHeader(sample);
   source.CheckUtf8({source.bytes.data(), header.end});
   // BigQuery sees a header only where it differs in kind from the rows.
-  const bool is_data = !options.leading_rows && known == nullptr &&
-                       (header.has_data || (options.as_bigquery && schema == nullptr && std::ranges::none_of(sample.records, &Record::has_data)));
+  const bool is_data =
+      !options.leading_rows && known == nullptr &&
+      (header.has_data || (options.as_bigquery && schema == nullptr &&
+                           std::ranges::none_of(sample.records, &Record::has_data)));
   if (has_no_header || (is_data && options.as_bigquery)) {
     layout.names.resize(header.cells.size());
     return layout;
@@ -190,8 +223,12 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   layout.header = header.begin;
   layout.data.remove_prefix(header.end - layout.data.data());
   if (!options.as_bigquery) {
+    if (schema == nullptr) RejectTotals(source, sample, header, dialect.line_end);
+    layout.quotes_everything = std::ranges::all_of(
+        std::span(sample.records).subspan(&header - sample.records.data()), &Record::is_all_quoted);
     dialect.skips_spaces = HasSpacedSeparators(header, dialect.separator);
-    dialect.unifies_line_ends = dialect.line_end == '\r' || std::string_view(header.begin, header.end).ends_with("\r\n");
+    dialect.unifies_line_ends =
+        dialect.line_end == '\r' || std::string_view(header.begin, header.end).ends_with("\r\n");
   }
   return layout;
 }

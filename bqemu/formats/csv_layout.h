@@ -15,6 +15,7 @@ struct CsvLayout {
   std::vector<std::string> names;  // Of each column; empty for one without.
   const char* header = nullptr;    // Where the names are, or would be.
   std::string_view data;
+  bool quotes_everything = false;  // Then "" is how it writes NULL.
 };
 
 // Finds the separator and the header, below any title. `schema` may be null.

@@ -13,11 +13,14 @@ namespace {
 
 using Token = RawCell::Token;
 
-bool IsEmpty(const RawCell& cell) { return cell.size == 0 || (cell.data[0] <= ' ' && TrimAsciiSpace(cell.text()).empty()); }
+bool IsEmpty(const RawCell& cell) {
+  return cell.size == 0 || (cell.data[0] <= ' ' && TrimAsciiSpace(cell.text()).empty());
+}
 
 class CsvPieceReader {
  public:
-  CsvPieceReader(const CsvLayout& layout, bool is_declared, ColumnReader& rows, ReadContext& context)
+  CsvPieceReader(const CsvLayout& layout, bool is_declared, ColumnReader& rows,
+                 ReadContext& context)
       : layout_(layout), options_(context.options), rows_(rows), context_(context) {
     context.has_semicolons = layout.dialect.separator == ';';
     std::vector<bool> is_taken;
@@ -25,9 +28,12 @@ class CsvPieceReader {
       const size_t position = targets_.size();
       std::optional<size_t>& target = targets_.emplace_back();
       if (name.empty() && is_declared) continue;
-      target = rows.FieldNamed(name.empty() ? absl::StrFormat("%s%d", kUnnamedPrefix, position) : name, position, layout.header, context);
+      target =
+          rows.FieldNamed(name.empty() ? absl::StrFormat("%s%d", kUnnamedPrefix, position) : name,
+                          position, layout.header, context);
       is_taken.resize(rows.fields().size());
-      if (target && is_taken[*target]) context.source.FailAt(layout.header, name, "the header has this name twice");
+      if (target && is_taken[*target])
+        context.source.FailAt(layout.header, name, "the header has this name twice");
       if (target) is_taken[*target] = true;
     }
   }
@@ -38,14 +44,17 @@ class CsvPieceReader {
     CsvScanner scanner(text, layout_.dialect, context_.unescaped);
     for (std::vector<RawCell> cells; !scanner.done();) {
       const char* start = scanner.position();
-      if (const CsvScanner::Fault fault = scanner.ReadRecord(cells); fault != CsvScanner::Fault::kNone) {
+      if (const CsvScanner::Fault fault = scanner.ReadRecord(cells);
+          fault != CsvScanner::Fault::kNone) {
         Fail(cells, cells.size() - 1,
              fault == CsvScanner::Fault::kUnclosedQuote
                  ? "a quote opens here and is never closed"
                  : "text follows the closing quote; inside quotes, write a quote twice");
       }
-      if ((cells.size() == 1 || !options_.as_bigquery) && std::ranges::all_of(cells, IsEmpty)) continue;
-      if (static_cast<size_t>(scanner.position() - start) > kMaxValueBytes) Fail(cells, 0, "the row is over 100 MiB long");
+      if ((cells.size() == 1 || !options_.as_bigquery) && std::ranges::all_of(cells, IsEmpty))
+        continue;
+      if (static_cast<size_t>(scanner.position() - start) > kMaxValueBytes)
+        Fail(cells, 0, "the row is over 100 MiB long");
       Check(cells);
       cells.resize(targets_.size());
       for (size_t i = 0; i < cells.size(); ++i) {
@@ -58,25 +67,34 @@ class CsvPieceReader {
 
  private:
   [[noreturn]] void Fail(RawCells cells, size_t index, std::string_view problem) const {
-    context_.source.FailAt(cells[index].origin, index < layout_.names.size() ? layout_.names[index] : "", problem);
+    context_.source.FailAt(cells[index].origin,
+                           index < layout_.names.size() ? layout_.names[index] : "", problem);
   }
 
   // Also makes nulls of the markers for them.
   void Check(std::span<RawCell> cells) const {
     const auto fail_on_count = [&] {
-      context_.source.FailAt(cells[0].origin, "",
-                             absl::StrFormat("the row has %d cells, where there are %d columns%s", cells.size(), targets_.size(),
-                                             cells.size() > targets_.size() ? "; text with a separator in it needs quotes" : ""));
+      context_.source.FailAt(
+          cells[0].origin, "",
+          absl::StrFormat(
+              "the row has %d cells, where there are %d columns%s", cells.size(), targets_.size(),
+              cells.size() > targets_.size() ? "; text with a separator in it needs quotes" : ""));
     };
     if (cells.size() < targets_.size() && !options_.allows_jagged_rows) fail_on_count();
     for (size_t i = 0; i < cells.size(); ++i) {
       if (i >= targets_.size() || !targets_[i]) {
         if (options_.ignores_unknown || (IsEmpty(cells[i]) && !options_.as_bigquery)) continue;
-        i >= targets_.size() ? fail_on_count() : Fail(cells, i, "a value is in a column that the header does not name");
+        i >= targets_.size()
+            ? fail_on_count()
+            : Fail(cells, i, "a value is in a column that the header does not name");
       }
+      if (layout_.quotes_everything && cells[i].size == 0) cells[i].token = Token::kNull;
       if (!options_.null_markers.empty())
-        cells[i].token = std::ranges::count(options_.null_markers, cells[i].text()) > 0 ? Token::kNull : Token::kText;
-      if (!options_.allows_quoted_newlines && cells[i].data != cells[i].origin && cells[i].text().find('\n') != std::string_view::npos)
+        cells[i].token = std::ranges::count(options_.null_markers, cells[i].text()) > 0
+                             ? Token::kNull
+                             : Token::kText;
+      if (!options_.allows_quoted_newlines && cells[i].data != cells[i].origin &&
+          cells[i].text().find('\n') != std::string_view::npos)
         Fail(cells, i, "a line break in quotes needs the option allow_quoted_newlines");
     }
   }
@@ -90,9 +108,11 @@ class CsvPieceReader {
 
 }  // namespace
 
-std::vector<FilePiece> CutCsvFile(const Source& source, const Schema* schema, const ReadOptions& options) {
+std::vector<FilePiece> CutCsvFile(const Source& source, const Schema* schema,
+                                  const ReadOptions& options) {
   const auto layout = std::make_shared<const CsvLayout>(FindCsvLayout(source, schema, options));
-  const auto read = [layout, schema](std::string_view text, ColumnReader& rows, ReadContext& context) {
+  const auto read = [layout, schema](std::string_view text, ColumnReader& rows,
+                                     ReadContext& context) {
     return CsvPieceReader(*layout, schema != nullptr, rows, context).Read(text);
   };
   std::vector<FilePiece> pieces;

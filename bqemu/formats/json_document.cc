@@ -26,7 +26,7 @@ class JsonParser {
   }
 
  private:
-  [[noreturn]] void Reject() const { source_.FailAt(cursor_.position(), "", "this is not valid JSON"); }
+  [[noreturn]] void Reject() const { source_.RejectJson(cursor_.position(), "", false); }
 
   std::string Unquote(std::string_view token) {
     const std::optional<std::string_view> text = json::Unquote(token, buffer_);

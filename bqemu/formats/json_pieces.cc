@@ -48,7 +48,7 @@ std::vector<FilePiece> CutValues(const Source& source) {
   while (is_sound && cursor.Peek() == '{') is_sound = take_value("");
   if (!is_sound || cursor.Peek() != 0 || !cursor.at_end()) {
     source.CheckUtf8(source.bytes);
-    source.FailAt(cursor.position(), "", cursor.too_deep() ? "this is nested too deeply" : "this is not valid JSON");
+    source.RejectJson(cursor.position(), "", cursor.too_deep());
   }
   return pieces;
 }
@@ -59,7 +59,8 @@ std::vector<FilePiece> CutJsonFile(const Source& source, const ReadOptions& opti
   json::Cursor cursor(source.bytes);
   const bool is_array = cursor.Peek() == '[';
   const std::string_view first = is_array ? "" : cursor.ReadValue();
-  const bool has_lines = !is_array && first.find('\n') == first.npos && source.bytes.find('\n') != first.npos;
+  const bool has_lines =
+      !is_array && first.find('\n') == first.npos && source.bytes.find('\n') != first.npos;
   if (!has_lines && !options.as_bigquery) return CutValues(source);
   std::vector<FilePiece> pieces;
   std::string_view rest = source.bytes;

@@ -13,9 +13,9 @@
 namespace bqemu {
 namespace {
 
-constexpr auto kMonths = std::to_array<std::string_view>(
-    {"january", "february", "march", "april", "may", "june", "july", "august", "september",
-     "october", "november", "december"});
+constexpr auto kMonths =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",
+                                     "august", "september", "october", "november", "december"});
 constexpr auto kWeekdays = std::to_array<std::string_view>(
     {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
@@ -35,11 +35,11 @@ bool TakeAny(TextCursor& cursor, std::initializer_list<std::string_view> words) 
   });
 }
 
-// With the two kinds of no-break space.
-bool TakeSpace(TextCursor& cursor) { return TakeAny(cursor, {" ", "\u00A0", "\u202F"}); }
+bool TakeNoBreakSpace(TextCursor& cursor) { return TakeAny(cursor, {"\u00A0", "\u202F"}); }
 
 void SkipPunctuation(TextCursor& cursor) {
-  TakeWhile(cursor, [](char c) { return std::string_view(" ,./-").find(c) != std::string_view::npos; });
+  TakeWhile(cursor,
+            [](char c) { return std::string_view(" ,./-").find(c) != std::string_view::npos; });
 }
 
 // Three letters or more of one of `names`, which count from 1.
@@ -94,7 +94,7 @@ bool CopyTime(TextCursor& cursor, std::string& out) {
   std::string_view fraction = TakeAny(cursor, {".", ","}) ? TakeWhile(cursor, IsDigit) : "";
   while (fraction.ends_with('0')) fraction.remove_suffix(1);
   TextCursor after = cursor;
-  TakeSpace(after);
+  if (!after.Take(' ')) TakeNoBreakSpace(after);
   const bool is_pm = TakeAny(after, {"pm", "p.m."});
   if (is_pm || TakeAny(after, {"am", "a.m."})) {
     if (*hour < 1 || *hour > 12) return false;
@@ -119,7 +119,8 @@ std::optional<std::string_view> RespellNumber(std::string_view text, NumberHabit
   bool has_dots = false;
   for (bool dot = false;
        (habits.decimal_mark == '.' ? cursor.Take(',') : (dot = cursor.Take('.'))) ||
-       (habits.groups_by_space && (TakeSpace(cursor) || TakeAny(cursor, {"'", "\u2019"})));) {
+       TakeNoBreakSpace(cursor) ||
+       (habits.groups_by_space && TakeAny(cursor, {" ", "'", "\u2019"}));) {
     const std::string_view group = TakeWhile(cursor, IsDigit);
     if (first.empty() || first.size() > 3 || first[0] == '0' || group.size() != 3)
       return std::nullopt;

@@ -10,9 +10,9 @@
 namespace bqemu {
 
 struct NumberHabits {
-  char decimal_mark = '.';    // The other of . and , separates thousands.
-  bool groups_by_dot = true;  // Even with no decimal comma to show that: 1.234.567.
-  bool groups_by_space = true;
+  char decimal_mark = '.';      // The other of . and , separates thousands.
+  bool groups_by_dot = true;    // Even with no decimal comma to show that: 1.234.567.
+  bool groups_by_space = true;  // As a telephone number does too.
 };
 
 std::optional<std::string_view> RespellNumber(std::string_view text, NumberHabits habits,

@@ -11,9 +11,8 @@
 #include "bqemu/base/text.h"
 #include "bqemu/column/builder.h"
 #include "bqemu/formats/respelling.h"
-#include "bqemu/functions/call.h"
+#include "bqemu/formats/value_reader.h"
 #include "bqemu/functions/json/cursor.h"
-#include "bqemu/plan/expr.h"
 #include "bqemu/types/calendar.h"
 #include "bqemu/types/interval.h"
 #include "bqemu/types/json_string.h"
@@ -253,13 +252,10 @@ class SpellingReader {
         texts.AddText(scratch_);
       }
     }
-    const std::array arguments{texts.Finish(), Column::Constant(Value("exact"), cells_.size())};
-    const CallSite site(kJson, true);
-    const Environment environment;
-    Call call(site, environment, arguments, cells_.size());
-    Column values = BuiltinFunction("PARSE_JSON").overloads[0].kernel(call).Flattened();
+    const Column written = texts.Finish();
+    Column values = ParseJsonTexts(written, true);
     for (size_t row = 0; row < cells_.size(); ++row) {
-      if (values.IsNull(row) && !arguments[0].IsNull(row)) return row;
+      if (values.IsNull(row) && !written.IsNull(row)) return row;
     }
     return values;
   }

@@ -93,12 +93,28 @@ void Source::FailAt(const char* place, std::string_view column, std::string_view
          column.empty() ? "" : ", column " + QuoteForMessage(column), problem);
 }
 
+void Source::RejectJson(const char* place, std::string_view column, bool is_too_deep) const {
+  const std::string_view rest = bytes.substr(place - bytes.data(), 20);
+  const std::string_view next = rest.substr(0, rest.find_first_of("\r\n"));
+  FailAt(place, column,
+         is_too_deep    ? "this is nested too deeply"
+         : next.empty() ? "this is not valid JSON: it ends too soon"
+                        : "this is not valid JSON, at " + QuoteForMessage(next));
+}
+
 std::optional<FileFormat> FormatOfName(std::string_view name) {
   using enum FileFormat;
-  constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileFormat>>(
-      {{".csv", kCsv}, {".tsv", kCsv}, {".tab", kCsv}, {".txt", kCsv}, {".json", kJson},
-       {".jsonl", kJson}, {".ndjson", kJson}, {".yaml", kYaml}, {".yml", kYaml},
-       {".parquet", kParquet}});
+  constexpr auto kExtensions =
+      std::to_array<std::pair<std::string_view, FileFormat>>({{".csv", kCsv},
+                                                              {".tsv", kCsv},
+                                                              {".tab", kCsv},
+                                                              {".txt", kCsv},
+                                                              {".json", kJson},
+                                                              {".jsonl", kJson},
+                                                              {".ndjson", kJson},
+                                                              {".yaml", kYaml},
+                                                              {".yml", kYaml},
+                                                              {".parquet", kParquet}});
   std::string lower = AsciiLower(name);
   if (lower.ends_with(".gz")) lower.resize(lower.size() - 3);
   for (const auto& [extension, format] : kExtensions) {
@@ -120,7 +136,8 @@ void WriteFile(const std::string& path, std::string_view bytes) {
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), told_by_fopen);
   // A device or a pipe is written to, since renaming would replace it.
   const bool in_place = std::filesystem::is_other(path, told_by_fopen);
-  const std::string draft = in_place ? path : absl::StrFormat("%s.%x~", path, std::random_device()());
+  const std::string draft =
+      in_place ? path : absl::StrFormat("%s.%x~", path, std::random_device()());
   File file(std::fopen(draft.c_str(), in_place ? "wb" : "wbx"), std::fclose);
   if (file == nullptr) FailOnFile("write", path);
   if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&

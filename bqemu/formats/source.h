@@ -29,6 +29,8 @@ struct Source {
   // "orders.csv, line 12, column "placed_on": `problem`". `column` may be empty.
   [[noreturn]] void FailAt(const char* place, std::string_view column,
                            std::string_view problem) const;
+  // For a JSON cursor that has stopped at `place`.
+  [[noreturn]] void RejectJson(const char* place, std::string_view column, bool is_too_deep) const;
 };
 
 // By the extension, before any ".gz".

@@ -9,11 +9,18 @@
 #include "bqemu/analyzer/analyze.h"
 #include "bqemu/base/text.h"
 #include "bqemu/base/utf8.h"
-#include "bqemu/eval/compiler.h"
 #include "bqemu/functions/cast.h"
 #include "bqemu/syntax/parse.h"
 
 namespace bqemu {
+
+Column ParseJsonTexts(const Column& texts, bool safe) {
+  const std::array arguments{texts, Column::Constant(Value("exact"), texts.size())};
+  const CallSite site(TypeKind::kJson, safe);
+  const Environment environment;
+  Call call(site, environment, arguments, texts.size());
+  return BuiltinFunction("PARSE_JSON").overloads[0].kernel(call).Flattened();
+}
 
 Value ReadScalar(std::string_view text, const Type& type) {
   if (!IsValidUtf8(text)) Fail("The value is not valid UTF-8");
@@ -22,11 +29,9 @@ Value ReadScalar(std::string_view text, const Type& type) {
       Fail("\"%s\" is not base64, as BYTES must be", text);
     return Value(Bytes(bytes));
   }
-  const Value string{std::string(text)};
-  if (!type.is(TypeKind::kJson)) return CastColumn(Column::Constant(string), type, {}).GetValue(0);
-  const ExprPtr parsed =
-      MakeCall("PARSE_JSON", {MakeConstant(string), MakeConstant(Value("exact"))});
-  return EvaluateToValue(*parsed, RunContext());
+  const Column string = Column::Constant(Value(std::string(text)));
+  return (type.is(TypeKind::kJson) ? ParseJsonTexts(string, false) : CastColumn(string, type, {}))
+      .GetValue(0);
 }
 
 Value ReadValue(const Document& written, const Type& type) {
@@ -34,7 +39,8 @@ Value ReadValue(const Document& written, const Type& type) {
   if (written.kind == kNull) return Value::Null(type);
   std::vector<Value> parts;
   if (type.is_array() && written.kind == kList) {
-    for (const Document& element : written.items) parts.push_back(ReadValue(element, type.element()));
+    for (const Document& element : written.items)
+      parts.push_back(ReadValue(element, type.element()));
     return Value::Array(type.element(), std::move(parts));
   }
   if (type.is_struct() && written.kind == kMap) {

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "bqemu/column/column.h"
 #include "bqemu/formats/document.h"
 #include "bqemu/types/value.h"
 
@@ -15,6 +16,9 @@ Value ReadValue(std::string_view text, const Type& type);
 Value ReadScalar(std::string_view text, const Type& type);
 
 Value ReadValue(const Document& written, const Type& type);
+
+// JSON values from their texts. If `safe`, one that is malformed is NULL.
+Column ParseJsonTexts(const Column& texts, bool safe);
 
 // A type as SQL spells it, such as "ARRAY<STRING(10)>".
 Type ReadType(std::string_view text);

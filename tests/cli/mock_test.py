@@ -69,9 +69,11 @@ class MockTest(CommandTest):
 
     def test_foreign_keys_come_from_the_parent_and_may_make_the_primary_key(self):
         schema = """
-            CREATE TABLE d.p (k STRING, PRIMARY KEY (k) NOT ENFORCED) AS FROM UNNEST(['x', 'y', 'z']);
+            CREATE TABLE d.p (k STRING, PRIMARY KEY (k) NOT ENFORCED)
+            AS FROM UNNEST(['x', 'y', 'z']);
             CREATE TABLE d.t (a STRING REFERENCES d.p (k) NOT ENFORCED,
-                              b STRING REFERENCES d.p (k) NOT ENFORCED, PRIMARY KEY (a, b) NOT ENFORCED)"""
+                              b STRING REFERENCES d.p (k) NOT ENFORCED,
+                              PRIMARY KEY (a, b) NOT ENFORCED)"""
         items = "COUNT(DISTINCT a || b), MIN(a), MAX(b)"
         self.assertEqual(self.summary(schema, "", 9, items), [9, "x", "z"])
         self.assertIn("allow only 9", self.failure(*self.mock(schema, "", "--rows=10")))

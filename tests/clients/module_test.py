@@ -41,7 +41,7 @@ def db(bqemu_db):
 
 def test_the_articles_run(articles):
     for scripts in articles:
-        database = bqemu.Database()
+        database = bqemu.Database(project="test-project")
         assert all(database.run(script).statistics.statement_type for script in scripts)
 
 

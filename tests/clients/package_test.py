@@ -12,7 +12,7 @@ from conftest import ROOT
 RUN_ARTICLES = """
 import json, sys, bqemu
 for scripts in json.load(open(sys.argv[1])):
-    database = bqemu.Database()
+    database = bqemu.Database(project="test-project")
     for script in scripts:
         database.run(script)
 print(bqemu.__file__)

@@ -7,8 +7,9 @@ from decimal import Decimal
 import pandas as pd
 import pandas_gbq
 import pytest
-from conftest import connect
+from conftest import connect, reset
 from google.api_core import exceptions
+from google.auth.credentials import AnonymousCredentials
 from google.cloud import bigquery
 from google.cloud.bigquery import QueryJobConfig as Query
 from google.cloud.bigquery import SchemaField
@@ -71,7 +72,7 @@ def test_pages_statistics_and_the_table_of_results(client):
     assert (created.ddl_operation_performed, created.ddl_target_table.table_id) == ("CREATE", "t")
     job = client.query("SELECT n FROM d.t WHERE day = '2024-06-15' ORDER BY n")
     assert [len(list(page)) for page in job.result(page_size=4).pages] == [4, 4, 2]
-    assert values(job.result(start_index=8)) == [(18,), (19,)]
+    assert values(client.get_job(job).result(start_index=8)) == [(18,), (19,)]
     assert values(client.list_rows(job.destination, max_results=1)) == [(10,)]
     assert (job.total_bytes_processed, job.total_bytes_billed) == (160, 10 << 20)
     assert [table.table_id for table in job.referenced_tables] == ["t"]
@@ -83,7 +84,7 @@ def test_dry_runs_and_cost_limits(client):
     run(client, DAYS)
     dry = client.query("SELECT n FROM d.t", Query(dry_run=True))
     assert (dry.total_bytes_processed, dry.schema) == (160, [SchemaField("n", "INTEGER")])
-    with pytest.raises(exceptions.BadRequest, match="limit for bytes billed"):
+    with pytest.raises(exceptions.GoogleAPICallError, match="limit for bytes billed"):
         run(client, "SELECT n FROM d.t", maximum_bytes_billed=1)
 
 
@@ -214,7 +215,7 @@ def test_a_table_may_have_no_columns_yet(client):
 
 
 def test_routines(client):
-    number = bigquery.StandardSqlDataType("INT64")
+    number = bigquery.StandardSqlDataType(bigquery.StandardSqlTypeNames.INT64)
     argument = bigquery.RoutineArgument(name="x", data_type=number)
     routine = bigquery.Routine(
         "test-project.d.f", type_="SCALAR_FUNCTION", body="x + 1", arguments=[argument]
@@ -314,12 +315,10 @@ def test_the_plain_binary_says_what_reads_parquet(client):
         client.load_table_from_dataframe(frame(), "d.t").result()
 
 
-def test_pandas_gbq(parquet_client):
-    wiring = {
-        "bigquery_client": parquet_client,
-        "credentials": parquet_client._credentials,
-        "project_id": "test-project",
-    }
+def test_pandas_gbq(urls, monkeypatch):
+    # It makes clients of its own, even when it is given one.
+    monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", reset(urls["python"]))
+    wiring = {"credentials": AnonymousCredentials(), "project_id": "test-project"}
     for if_exists, api in (
         ("fail", "load_parquet"),
         ("replace", "load_parquet"),

@@ -45,6 +45,8 @@ TEST_F(LoadingTest, FilesAsPeopleSaveThemAreLikeTheCleanOne) {
              "\"\"b\"\"\nc\"\n;;;\n2;02.01.2024;;x\n\n",
              "Orders\t\t\t\n order_id \tday\tprice\tnote\t\n1\t6/15/2024\t1,234.50\t\"a, "
              "\"\"b\"\"\nc\"\t\n2\t1/2/2024\t\tx\t\n",
+             "\"order_id\",\"day\",\"price\",\"note\"\n\"1\",\"2024-06-15\",\"1\u00A0234,5\",\"a, "
+             "\"\"b\"\"\nc\"\n\"2\",\"2024-01-02\",\"\",\"x\"\n",
              "sep=|\norder_id|day|price|note\n1|15-Jun-2024|1234.5|\"a, \"\"b\"\"\nc\"\n2|January "
              "2nd, 2024|NULL|x\n",
              "order_id, day, price, note\n1, 2024/06/15, 1234.5, \"a, \"\"b\"\"\nc\"\n2, 2024/1/2, "
@@ -64,6 +66,9 @@ TEST_F(LoadingTest, DetectionLosesNothing) {
   EXPECT_EQ(Load("a.csv", "a,b,c\nTRUE,1,2024-01-02\nfalse,2.5,2024-01-02T03:04:05Z\n"),
             "<a BOOL, b FLOAT64, c TIMESTAMP> true|1.0|2024-01-02 00:00:00+00 false|2.5|2024-01-02 "
             "03:04:05+00");
+  EXPECT_EQ(Load("a.csv", "\"a\",\"b\"\n\"x\",\"\""), "<a STRING, b STRING> x|NULL");
+  EXPECT_THAT(Load("a.csv", "id,n\n1,2\n2,3\nTotal,5\n"),
+              HasSubstr("line 4: this looks like a row of totals"));
   EXPECT_EQ(Load("a.csv", "tags\na;b\nc;d\n"), "<tags STRING> a;b c;d");
 }
 

@@ -8,7 +8,8 @@ def read_parquet(content: bytes) -> object:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    table = pq.ParquetFile(pa.BufferReader(content)).read()
+    # Arrow's threads would let go of `content` late, which aborts a Python that is exiting.
+    table = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(use_threads=False)
     return table.__arrow_c_stream__()
 
 

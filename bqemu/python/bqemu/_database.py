@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from bqemu import _arrow, _native
+from bqemu._native import Service
 from bqemu._result import Result
 from bqemu._values import common_type, field_types, to_json, to_json_lines
 
@@ -114,8 +115,8 @@ class Database(_Runner):
         return self._native.load_rows(table, to_json_lines(rows), schema)
 
     @cached_property
-    def _service(self) -> _native.Service:
-        return _native.Service(self._native, self.project)
+    def _service(self) -> Service:
+        return Service(self._native, self.project)
 
     def client(self, **arguments: Any) -> "bigquery.Client":
         """Google's own client, wired to this database in process. It opens no connection."""
@@ -126,7 +127,7 @@ class Database(_Runner):
     @contextmanager
     def serve(self, port: int = 0) -> Iterator[str]:
         """Serves the REST API on loopback, for other processes, and gives its URL."""
-        server = _native.HttpServer(_native.Service(self._native, self.project), "127.0.0.1", port)
+        server = _native.HttpServer(Service(self._native, self.project), "127.0.0.1", port)
         try:
             yield server.url()
         finally:
