@@ -1,12 +1,14 @@
 #include "bqemu/column/column.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
 #include "bqemu/base/limits.h"
+#include "bqemu/base/vectorized.h"
 #include "bqemu/column/builder.h"
 #include "bqemu/column/copy_cells.h"
 
@@ -23,15 +25,43 @@ std::shared_ptr<const std::vector<Column>> MapFields(std::span<const Column> fie
   return std::make_shared<const std::vector<Column>>(std::move(mapped));
 }
 
-// The low bits of 64 bytes. The multiplication moves those of one word into its top byte.
-uint64_t PackFlags(const uint8_t* flags) {
-  uint64_t bits = 0;
-  for (size_t i = 0; i < 64; i += 8) {
-    uint64_t word = 0;
-    std::memcpy(&word, flags + i, sizeof word);
-    bits |= (word & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56 << i;
+// The low bits of 8 bytes. The multiplication moves them into the word's top byte.
+uint8_t PackFlags(const uint8_t* flags) {
+  uint64_t word = 0;
+  std::memcpy(&word, flags, sizeof word);
+  return (word & 0x0101'0101'0101'0101) * 0x0102'0408'1020'4080 >> 56;
+}
+
+// For each byte, the places of its bits that are set.
+constexpr auto kPlacesOfBits = [] {
+  std::array<std::array<RowIndex, 8>, 256> places{};
+  for (uint32_t byte = 0; byte < 256; ++byte) {
+    size_t count = 0;
+    for (uint32_t bits = byte; bits != 0; bits &= bits - 1)
+      places[byte][count++] = std::countr_zero(bits);
   }
-  return bits;
+  return places;
+}();
+
+// Eight rows at a time, with no branch that the data could mislead. Returns how many it wrote.
+BQEMU_VECTORIZED size_t ListTrueRows(const uint8_t* values, const uint8_t* nulls, size_t size,
+                                     RowIndex* rows) {
+  using EightRows [[gnu::vector_size(8 * sizeof(RowIndex))]] = RowIndex;
+  RowIndex* out = rows;
+  RowIndex row = 0;
+  for (; row + 8 <= size; row += 8) {
+    const uint8_t bits = PackFlags(values + row) & ~(nulls == nullptr ? 0 : PackFlags(nulls + row));
+    EightRows places;
+    std::memcpy(&places, &kPlacesOfBits[bits], sizeof places);
+    places += row;
+    std::memcpy(out, &places, sizeof places);
+    out += std::popcount(bits);
+  }
+  for (; row < size; ++row) {
+    *out = row;
+    out += nulls == nullptr ? values[row] : values[row] & ~nulls[row];
+  }
+  return out - rows;
 }
 
 }  // namespace
@@ -253,22 +283,11 @@ Vector<RowIndex> TrueRows(const Column& condition) {
   const uint8_t* nulls = condition.nulls();
   if (condition.is_constant() && (condition.IsNull(0) || values[0] == 0)) return {};
   Vector<RowIndex> rows(size);
-  RowIndex* out = rows.data();
   if (condition.is_constant()) {
     std::iota(rows.begin(), rows.end(), 0);
-    return rows;
+  } else {
+    rows.resize(ListTrueRows(values, nulls, size, rows.data()));
   }
-  // Whole blocks become a bit a row, so that FALSE rows cost next to nothing.
-  RowIndex row = 0;
-  for (; row + 64 <= size; row += 64) {
-    uint64_t bits = PackFlags(values + row) & ~(nulls == nullptr ? 0 : PackFlags(nulls + row));
-    for (; bits != 0; bits &= bits - 1) *out++ = row + std::countr_zero(bits);
-  }
-  for (; row < size; ++row) {
-    *out = row;
-    out += nulls == nullptr ? values[row] : values[row] & ~nulls[row];
-  }
-  rows.resize(out - rows.data());
   return rows;
 }
 

@@ -1,11 +1,33 @@
 #include "bqemu/column/compare.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace bqemu {
 namespace {
 
 using Comparison = int (*)(const Column&, size_t, const Column&, size_t);
+
+// How many rows ahead a loop fetches what lies far apart.
+constexpr size_t kAhead = 16;
+
+// Most cells are the same bit for bit, which takes no branch to see.
+template <typename Cell>
+Vector<RowIndex> RowsOfUnlikeCells(CellReader<Cell> x, CellReader<Cell> y, Rows y_rows) {
+  Vector<RowIndex> rows(y_rows.size());
+  RowIndex* next = rows.data();
+  for (RowIndex i = 0; i < y_rows.size(); ++i) {
+    if (i + kAhead < y_rows.size()) __builtin_prefetch(y.cells + (y_rows[i + kAhead] & y.mask));
+    const uint32_t present = y_rows[i] != kNoRow ? 1 : 0;
+    const RowIndex j = y_rows[i] * present;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+    const uint32_t unlike = std::memcmp(&x[i], &y[j], sizeof(Cell)) != 0 ? 1 : 0;
+    *next = i;
+    next += present & (unlike | (x.IsNull(i) != y.IsNull(j) ? 1 : 0));
+  }
+  rows.resize(next - rows.data());
+  return rows;
+}
 
 template <typename Cell>
 int CompareScalars(const Column& a, size_t a_row, const Column& b, size_t b_row) {
@@ -58,19 +80,14 @@ void MarkDifferent(const Column& a, const Column& b, Rows b_rows, uint8_t* diffe
   VisitScalarCell(a.type().kind(), [&]<typename Cell>(Cell) {
     const CellReader<Cell> x = a.Read<Cell>();
     const CellReader<Cell> y = b.Read<Cell>();
-    for (size_t i = 0; i < b_rows.size(); ++i) {
+    const Vector<RowIndex> unlike = RowsOfUnlikeCells(x, y, b_rows);
+    for (size_t k = 0; k < unlike.size(); ++k) {
       if constexpr (std::is_same_v<Cell, TextCell>) {
-        // First a later row's cell is fetched, and then the text that it points to.
-        constexpr size_t kAhead = 12;
-        if (i + 2 * kAhead < b_rows.size()) {
-          if (const RowIndex far = b_rows[i + 2 * kAhead]; far != kNoRow)
-            __builtin_prefetch(&y[far]);
-          if (const RowIndex near = b_rows[i + kAhead]; near != kNoRow)
-            __builtin_prefetch(y[near].view().data());
-        }
+        if (k + kAhead < unlike.size())
+          __builtin_prefetch(y[b_rows[unlike[k + kAhead]]].view().data());
       }
+      const RowIndex i = unlike[k];
       const RowIndex j = b_rows[i];
-      if (j == kNoRow) continue;
       if (x.IsNull(i) || y.IsNull(j)) {
         if (x.IsNull(i) != y.IsNull(j)) differs[i] = 1;
       } else if (!(x[i] == y[j]) && CompareCells(x[i], y[j]) != 0) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "bqemu/base/vectorized.h"
 #include "bqemu/column/compare.h"
 #include "bqemu/column/hash.h"
 
@@ -26,6 +27,24 @@ std::vector<Column> DecodeAll(std::span<const Column> columns) {
   decoded.reserve(columns.size());
   for (const Column& column : columns) decoded.push_back(column.Decoded());
   return decoded;
+}
+
+BQEMU_VECTORIZED void FlagPresent(Rows ids, uint8_t* __restrict flags) {
+  for (size_t i = 0; i < ids.size(); ++i) flags[i] = ids[i] != kNoRow ? 1 : 0;
+}
+
+// Counting neighbours into one place would make each row wait for the one before.
+GroupedRows GroupSortedRows(Rows ids, size_t groups) {
+  GroupedRows grouped{Vector<RowIndex>(ids.size()), Vector<ArrayCell>(groups, {})};
+  std::iota(grouped.rows.begin(), grouped.rows.end(), 0);
+  ArrayCell* runs = grouped.groups.data();
+  for (RowIndex row = 0; row < ids.size(); ++row) runs[ids[row]].offset = row + 1;
+  RowIndex begin = 0;
+  for (ArrayCell& run : grouped.groups) {
+    run = {begin, std::max(begin, run.offset) - begin};
+    begin += run.length;
+  }
+  return grouped;
 }
 
 }  // namespace
@@ -276,7 +295,17 @@ void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) co
   }
 }
 
+Vector<RowIndex> KeyTable::FindPresent(std::span<const Column> keys, size_t rows,
+                                       RowIndex* ids) const {
+  Find(keys, rows, ids);
+  Vector<uint8_t> present(rows);
+  FlagPresent({ids, rows}, present.data());
+  return TrueRows(Column::Of(TypeKind::kBool, present));
+}
+
 GroupedRows GroupRows(Rows ids, size_t groups) {
+  if (!ids.empty() && ids.back() != kNoRow && std::ranges::is_sorted(ids))
+    return GroupSortedRows(ids, groups);
   GroupedRows grouped{.groups = Vector<ArrayCell>(groups, {})};
   ArrayCell* runs = grouped.groups.data();
   for (const RowIndex id : ids) {

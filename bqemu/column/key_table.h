@@ -35,6 +35,9 @@ class KeyTable {
   // Writes each row's number, or kNoRow. Several threads may call it at once.
   void Find(std::span<const Column> keys, size_t rows, RowIndex* ids) const;
 
+  // The same, but it returns the rows whose key is there.
+  Vector<RowIndex> FindPresent(std::span<const Column> keys, size_t rows, RowIndex* ids) const;
+
   // Row i holds key number i.
   const std::vector<Column>& keys() const { return stored_; }
 

@@ -6,6 +6,7 @@
 
 #include "bqemu/base/limits.h"
 #include "bqemu/base/overloaded.h"
+#include "bqemu/eval/filtering.h"
 #include "bqemu/eval/nodes.h"
 
 namespace bqemu {
@@ -104,7 +105,10 @@ class CallEvaluator final : public Evaluator {
         kernel_(call.overload->kernel),
         arguments_(std::move(arguments)),
         is_volatile_(call.function->has(Function::kVolatile)),
+        is_light_(IsLightCondition(e)),
         random_site_(random_site) {}
+
+  bool is_light() const override { return is_light_; }
 
   Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const override {
     CheckStack();
@@ -128,6 +132,7 @@ class CallEvaluator final : public Evaluator {
   Kernel kernel_;
   Evaluators arguments_;
   bool is_volatile_;
+  bool is_light_;
   uint64_t random_site_;
 };
 
@@ -276,22 +281,6 @@ Column EvaluateOnce(const Evaluator& evaluator, const RunContext& run) {
 Value EvaluateToValue(const Expr& e, const RunContext& run) {
   if (const Value* value = e.value()) return *value;
   return EvaluateOnce(*ExprCompiler().Compile(e, Layout()), run).WithType(e.type).GetValue(0);
-}
-
-Vector<RowIndex> FilterRows(std::span<const EvaluatorPtr> conjuncts, const Batch& batch,
-                            EvalContext& context) {
-  Vector<RowIndex> rows = TrueRows(conjuncts[0]->Evaluate(batch, batch, context));
-  for (const EvaluatorPtr& conjunct : conjuncts.subspan(1)) {
-    if (rows.empty()) break;
-    const bool all = rows.size() == batch.size;
-    Vector<RowIndex> passed =
-        TrueRows(conjunct->Evaluate(batch, all ? Selection(batch) : rows, context));
-    if (!all) {
-      for (RowIndex& row : passed) row = rows[row];
-    }
-    rows = std::move(passed);
-  }
-  return rows;
 }
 
 }  // namespace bqemu

@@ -27,8 +27,9 @@ class SubqueryRunner {
   virtual ~SubqueryRunner() = default;
 
   // Runs it for every row of `arguments` at once. `consume` gets batches of the result column and,
-  // for a subquery with parameters, the parent row; it returns whether it wants more.
-  virtual void Run(const Batch& arguments, RandomKey random,
+  // for a subquery with parameters, the parent row; it returns whether it wants more. If `is_only`,
+  // no other run will follow.
+  virtual void Run(const Batch& arguments, RandomKey random, bool is_only,
                    absl::FunctionRef<bool(Batch)> consume) const = 0;
 };
 
@@ -66,9 +67,5 @@ Column EvaluateOnce(const Evaluator& evaluator, const RunContext& run);
 
 // Compiles and evaluates such an expression, which has no subquery.
 Value EvaluateToValue(const Expr& e, const RunContext& run);
-
-// The rows for which every conjunct is TRUE. Each sees only the rows that passed those before it.
-Vector<RowIndex> FilterRows(std::span<const EvaluatorPtr> conjuncts, const Batch& batch,
-                            EvalContext& context);
 
 }  // namespace bqemu

@@ -29,16 +29,18 @@ struct RunContext {
   Environment environment;
   RandomKey random;
   const VariableValues* variables = nullptr;
-  ThreadPool* threads = nullptr;  // Null where nothing else runs at the same time.
+  ThreadPool* threads = nullptr;         // Null where nothing else runs at the same time.
   std::optional<RandomKey> permutation;  // Of rows whose order BigQuery does not promise.
 };
 
 // What one thread carries through one piece of work.
 class EvalContext {
  public:
-  EvalContext(const RunContext& run, RandomKey random) : run_(run), random_(random) {}
+  EvalContext(const RunContext& run, RandomKey random, bool has_all_rows = false)
+      : run_(run), random_(random), has_all_rows_(has_all_rows) {}
 
   const RunContext& run() const { return run_; }
+  bool has_all_rows() const { return has_all_rows_; }  // The operator will get no other batch.
   RandomKey RandomFor(uint64_t site) const { return random_.Derive(site); }
 
   // Reserves the next `count` draws of a call site, and returns the index of the first.
@@ -47,6 +49,7 @@ class EvalContext {
  private:
   const RunContext& run_;
   RandomKey random_;
+  bool has_all_rows_;
   absl::flat_hash_map<uint64_t, uint64_t> draws_;
 };
 
@@ -67,6 +70,8 @@ class Evaluator {
 
   // One value for each selected row, and never a dictionary. Other rows cannot make it fail.
   virtual Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const = 0;
+
+  virtual bool is_light() const { return false; }  // See IsLightCondition.
 };
 
 using EvaluatorPtr = std::unique_ptr<const Evaluator>;

@@ -33,10 +33,9 @@ class ValueSet {
   Column Contains(const Column& needles) const {
     const size_t size = needles.size();
     if (table_.size() == 0) return Column::Constant(Value(false), size);
-    Vector<RowIndex> ids(size);
-    table_.Find({&needles, 1}, size, ids.data());
-    Vector<bool> found(size);
-    for (size_t row = 0; row < size; ++row) found[row] = ids[row] != kNoRow;
+    constexpr size_t kFewTexts = 6;
+    const bool has_few_texts = HasTextCells(needles.type()) && table_.size() <= kFewTexts;
+    Vector<bool> found = has_few_texts ? CompareWithEach(needles) : LookUp(needles);
     const Buffer irregular = NeverEqualRows(needles);
     if (!irregular && irregular_.size() == 0) return Column::Of(TypeKind::kBool, found);
 
@@ -56,6 +55,26 @@ class ValueSet {
   }
 
  private:
+  Vector<bool> LookUp(const Column& needles) const {
+    Vector<RowIndex> ids(needles.size());
+    table_.Find({&needles, 1}, ids.size(), ids.data());
+    Vector<bool> found(ids.size());
+    std::ranges::transform(ids, found.begin(), [](RowIndex id) { return id != kNoRow; });
+    return found;
+  }
+
+  Vector<bool> CompareWithEach(const Column& needles) const {
+    const Column& members = table_.keys()[0];
+    Vector<bool> found(needles.size(), false);
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (members.IsNull(i)) continue;
+      const Column equal = Equals(needles, members.Repeat(i, found.size()));
+      auto* flags = found.buffer().data<uint8_t>();
+      std::transform(flags, flags + found.size(), equal.cells<uint8_t>(), flags, std::bit_or());
+    }
+    return found;
+  }
+
   KeyTable table_;
   Column irregular_;
 };
@@ -89,7 +108,7 @@ InEvaluator::Source SubquerySource(ExprCompiler& compiler, const expr::Subquery&
   return [runner = std::shared_ptr(compiler.CompileSubquery(subquery)),
           type = subquery.result.type](const RunContext& run) {
     std::vector<Column> parts;
-    runner->Run({1}, run.random, [&](Batch rows) {
+    runner->Run({1}, run.random, true, [&](Batch rows) {
       parts.push_back(std::move(rows.columns[0]));
       return true;
     });

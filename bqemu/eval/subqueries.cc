@@ -52,6 +52,12 @@ class Memo {
   Column results_;
 };
 
+// What the runner needs besides the arguments.
+struct Occasion {
+  RandomKey random;
+  bool is_only;
+};
+
 class SubqueryEvaluator final : public Evaluator {
  public:
   SubqueryEvaluator(ExprCompiler& compiler, const Expr& e, const expr::Subquery& subquery,
@@ -71,19 +77,20 @@ class SubqueryEvaluator final : public Evaluator {
   }
 
   Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const override {
-    const RandomKey random = context.RandomFor(site_).Derive(context.Draw(site_, selection.size));
-    if (!correlated_) return Run({1}, random).Repeat(0, selection.size);
+    const Occasion occasion{context.RandomFor(site_).Derive(context.Draw(site_, selection.size)),
+                            context.has_all_rows()};
+    if (!correlated_) return Run({1}, occasion).Repeat(0, selection.size);
     const Batch arguments = EvaluateAll(arguments_, batch, selection, context);
-    if (memo_ == nullptr) return Run(arguments, random);
+    if (memo_ == nullptr) return Run(arguments, occasion);
     KeyTable distinct(TypesOf(arguments.columns), arguments.size);
     Vector<RowIndex> ids(arguments.size);
     distinct.Insert(arguments.columns, arguments.size, ids.data());
-    return RunOrRecall({distinct.size(), distinct.keys()}, random).Gather(ids);
+    return RunOrRecall({distinct.size(), distinct.keys()}, occasion).Gather(ids);
   }
 
  private:
   // Few distinct arguments may each stand for many rows of a table, in batch after batch.
-  Column RunOrRecall(const Batch& arguments, RandomKey random) const {
+  Column RunOrRecall(const Batch& arguments, Occasion occasion) const {
     Vector<RowIndex> ids(arguments.size);
     const Column known = memo_->Find(arguments, ids.data());
     Vector<RowIndex> missing;
@@ -92,23 +99,23 @@ class SubqueryEvaluator final : public Evaluator {
     }
     if (missing.empty()) return known.Gather(ids);
     const Batch fresh = arguments.Gather(missing);
-    Placement computed{Run(fresh, random), std::move(missing)};
+    Placement computed{Run(fresh, occasion), std::move(missing)};
     memo_->Add(fresh, computed.column);
     return Overwrite(known.GatherOrNull(ids), {&computed, 1});
   }
-  Column Run(const Batch& arguments, RandomKey random) const {
-    return kind_ == Kind::kExists || kind_ == Kind::kAny ? Test(arguments, random)
-                                                         : Collect(arguments, random);
+  Column Run(const Batch& arguments, Occasion occasion) const {
+    return kind_ == Kind::kExists || kind_ == Kind::kAny ? Test(arguments, occasion)
+                                                         : Collect(arguments, occasion);
   }
 
   Column Parents(const Batch& rows) const {
     return correlated_ ? rows.columns[1].Decoded() : Column::Constant(Value(0), rows.size);
   }
 
-  Column Test(const Batch& arguments, RandomKey random) const {
+  Column Test(const Batch& arguments, Occasion occasion) const {
     Vector<bool> holds(arguments.size, false);
     Vector<uint8_t> unknown(kind_ == Kind::kAny ? arguments.size : 0, 0);
-    runner_->Run(arguments, random, [&](const Batch& rows) {
+    runner_->Run(arguments, occasion.random, occasion.is_only, [&](const Batch& rows) {
       const Column parents = Parents(rows);
       const CellReader<int64_t> parent = parents.Read<int64_t>();
       const Column& result = rows.columns[0];
@@ -125,10 +132,10 @@ class SubqueryEvaluator final : public Evaluator {
     return Column::Of(TypeKind::kBool, holds, unknown.buffer());
   }
 
-  Column Collect(const Batch& arguments, RandomKey random) const {
+  Column Collect(const Batch& arguments, Occasion occasion) const {
     std::vector<Column> parts;
     Vector<RowIndex> owners;
-    runner_->Run(arguments, random, [&](Batch rows) {
+    runner_->Run(arguments, occasion.random, occasion.is_only, [&](Batch rows) {
       const Column parents = Parents(rows);
       const CellReader<int64_t> parent = parents.Read<int64_t>();
       RowIndex* out = owners.Extend(rows.size);

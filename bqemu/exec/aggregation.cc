@@ -34,7 +34,9 @@ class Groups {
   }
 
   // Returns the keys of the groups that are new.
-  Batch Add(const Batch& batch) {
+  Batch Add(Batch batch) {
+    DecodeAt(batch, grouping_.keys);
+    for (const BoundCall& bound : grouping_.calls) DecodeAt(batch, bound.inputs);
     const Batch keys{batch.size, ColumnsAt(batch, grouping_.keys)};
     Vector<RowIndex> fresh;
     Vector<RowIndex> ids;
@@ -133,8 +135,21 @@ class AggregateNode final : public Node {
 
   Stream Open(const Frame& frame) const override {
     CheckStack();
+    return Group(input_->Open(frame), frame);
+  }
+
+  Stream OpenFor(const Frame& frame, const WantedKeys& wanted) const override {
+    WantedKeys below = wanted;
+    for (size_t& position : below.positions) {
+      if (per_parent_ || position >= grouping_.keys.size()) return Node::OpenFor(frame, wanted);
+      position = grouping_.keys[position];
+    }
+    return Group(input_->OpenFor(frame, below), frame);
+  }
+
+ private:
+  Stream Group(Stream input, const Frame& frame) const {
     constexpr double kMostTables = 32;
-    Stream input = input_->Open(frame);
     const size_t rows = input.EstimateRows();
     const std::vector<size_t>& keys = grouping_.keys;
     if (per_parent_)
@@ -167,10 +182,13 @@ class AggregateNode final : public Node {
     const size_t table_rows =
         std::max(static_cast<size_t>(static_cast<double>(rows) / std::max(tables, 2.0)),
                  scheduler_.piece_rows());
-    return MergeTables(Scheduler::Coarsen(std::move(input), table_rows, false), numbered, false);
+    // Filters have left the estimates as they were, and tables sized by those would be too large.
+    size_t sampled = 0;
+    for (const Batch& batch : sample) sampled += batch.size;
+    const size_t thinning = std::clamp<size_t>(input.pieces[0].rows / (2 * sampled + 1), 1, 64);
+    return MergeTables(Scheduler::Coarsen(std::move(input), table_rows, false), numbered, false,
+                       thinning);
   }
-
- private:
   bool CollectsRows() const {
     return std::ranges::any_of(grouping_.calls, [](const BoundCall& bound) {
       return bound.call.function->has(Function::kOrderAndLimit) && bound.call.modifiers.limit != 1;
@@ -192,13 +210,14 @@ class AggregateNode final : public Node {
     return key;
   }
 
-  Stream MergeTables(const Stream& input, std::optional<size_t> numbered, bool disjoint) const {
+  Stream MergeTables(const Stream& input, std::optional<size_t> numbered, bool disjoint,
+                     size_t thinning = 1) const {
     std::vector<std::optional<Groups>> tables(std::max<size_t>(input.pieces.size(), 1));
     scheduler_.ParallelFor(input.pieces.size(), input.EstimateRows(), [&](size_t piece) {
       Groups& groups = tables[piece].emplace(
-          grouping_, InputHints{input.pieces[piece].rows, disjoint}, numbered);
-      input.run(piece, [&](const Batch& batch) {
-        groups.Add(batch);
+          grouping_, InputHints{input.pieces[piece].rows / thinning, disjoint}, numbered);
+      input.run(piece, [&](Batch batch) {
+        groups.Add(std::move(batch));
         return true;
       });
     });
@@ -220,7 +239,7 @@ class AggregateNode final : public Node {
       Groups groups(grouping_, {pieces[piece].rows, true}, std::nullopt);
       // DISTINCT need not wait: a key is final when it is first seen.
       const bool more = upstream(
-          piece, [&](const Batch& batch) { return scheduler_.Emit(groups.Add(batch), sink); });
+          piece, [&](Batch batch) { return scheduler_.Emit(groups.Add(std::move(batch)), sink); });
       return grouping_.calls.empty()
                  ? more
                  : scheduler_.Emit(groups.Finish(scheduler_.run().environment), sink);

@@ -12,8 +12,8 @@ class PlanRunner final : public SubqueryRunner {
   PlanRunner(const Scheduler& scheduler, NodePtr root, const PlanColumns& parameters)
       : scheduler_(scheduler), root_(std::move(root)), parameters_(parameters) {}
 
-  void Run(const Batch& arguments, RandomKey random, Sink consume) const override {
-    const Stream stream = root_->Open({random, &arguments, &parameters_});
+  void Run(const Batch& arguments, RandomKey random, bool is_only, Sink consume) const override {
+    const Stream stream = root_->Open({random, &arguments, &parameters_, nullptr, is_only});
     // The first piece goes alone, since it may be all that is wanted.
     if (stream.pieces.empty() || !stream.run(0, consume) || stream.pieces.size() == 1) return;
     const Stream rest{{stream.pieces.begin() + 1, stream.pieces.end()},
@@ -30,6 +30,19 @@ class PlanRunner final : public SubqueryRunner {
 };
 
 }  // namespace
+
+Stream Node::OpenFor(const Frame& frame, const WantedKeys& wanted) const {
+  Stream stream = Open(frame);
+  stream.run = [wanted, all = std::move(stream.run)](size_t piece, Sink sink) {
+    return all(piece, [&](const Batch& batch) {
+      Vector<RowIndex> ids(batch.size);
+      const Vector<RowIndex> rows =
+          wanted.table->FindPresent(ColumnsAt(batch, wanted.positions), batch.size, ids.data());
+      return rows.empty() || sink(batch.Select(rows));
+    });
+  };
+  return stream;
+}
 
 Execution::Execution(const Plan& plan, std::span<const ScanInput> scans, const RunContext& run,
                      Granularity granularity)

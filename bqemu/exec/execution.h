@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "bqemu/column/key_table.h"
 #include "bqemu/eval/compiler.h"
 #include "bqemu/exec/stream.h"
 #include "bqemu/optimizer/scan_inputs.h"
@@ -18,6 +19,13 @@ struct Frame {
   const Batch* arguments = nullptr;         // Of a subquery.
   const PlanColumns* parameters = nullptr;  // What the arguments' columns are.
   const std::vector<Batch>* last_turn = nullptr;
+  bool is_only = false;  // The subquery will not run again.
+};
+
+// The keys that a join will ask for, and which columns they are.
+struct WantedKeys {
+  std::vector<size_t> positions;
+  std::shared_ptr<const KeyTable> table;
 };
 
 // A compiled operator. Any number of threads may open it at once.
@@ -27,6 +35,9 @@ class Node {
 
   // An operator that needs all its input before it can yield a row runs that input here.
   virtual Stream Open(const Frame& frame) const = 0;
+
+  // Only the rows with those keys.
+  virtual Stream OpenFor(const Frame& frame, const WantedKeys& wanted) const;
 
   PlanColumns columns;
   bool reads_frame = false;

@@ -66,6 +66,17 @@ struct BuildSide {
   GroupedRows by_key;  // Empty if key number i is that of row i alone.
 };
 
+// Writes each row's key number to `ids`.
+KeyTable IndexKeys(std::span<const Column> keys, Vector<RowIndex>& ids) {
+  const size_t size = keys[0].size();
+  // A small table is probed far more often than it is built, so it may be sparser than usual.
+  KeyTable table(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 15)));
+  ids.resize(size);
+  table.Insert(keys, size, ids.data());
+  table.ScreenLookups();
+  return table;
+}
+
 class JoinNode final : public Node {
  public:
   JoinNode(Execution& execution, const op::Join& join, NodePtr left, NodePtr right)
@@ -100,15 +111,11 @@ class JoinNode final : public Node {
       return Chain(std::move(sides));
     }
 
-    const auto build = [&] {
-      return Build(scheduler_.CollectWhole(right_->Open(frame), right_->columns));
-    };
+    if (reads_frame && !right_->reads_frame) return LookUp(left_->Open(frame), frame);
     const auto open_left = [&] { return left_->Open(frame); };
-    if (reads_frame)
-      return Pair(right_->reads_frame ? build() : built_.Get(scheduler_.run(), build), open_left,
-                  frame.random);
-    Batch right = scheduler_.CollectWhole(right_->Open(frame), right_->columns);
-    if (!OutgrowsCache(right)) return Pair(Build(std::move(right)), open_left, frame.random);
+    Batch right = Collect(right_->Open(frame));
+    if (reads_frame || !OutgrowsCache(right))
+      return Pair(Build(std::move(right)), open_left, frame.random);
 
     // Both sides are cut by their keys, and then each piece is a small join of its own.
     const size_t buckets = scheduler_.BucketsFor(2 * right.size);
@@ -123,8 +130,7 @@ class JoinNode final : public Node {
                       [&all, bucket](size_t, Sink next) { return all.run(bucket, next); }};
       };
       const Stream pairs = Pair(
-          Build(scheduler_.CollectWhole(piece_of(rights), right_->columns)),
-          [&] { return piece_of(lefts); }, random.Derive(bucket));
+          Build(Collect(piece_of(rights))), [&] { return piece_of(lefts); }, random.Derive(bucket));
       for (size_t piece = 0; piece < pairs.pieces.size(); ++piece) {
         if (!pairs.run(piece, sink)) return false;
       }
@@ -137,11 +143,35 @@ class JoinNode final : public Node {
   bool KeepsLeft() const { return join_.kind == Kind::kLeft || join_.kind == Kind::kFull; }
   bool KeepsRight() const { return join_.kind == Kind::kRight || join_.kind == Kind::kFull; }
 
+  bool HasPlainKeys() const {
+    return !right_keys_.empty() && left_key_columns_.size() == right_keys_.size();
+  }
+
+  Batch Collect(const Stream& right) const {
+    return scheduler_.CollectWhole(right, right_->columns);
+  }
+
+  // The right side is the same each time, so it is built once: whole, or if there is only this
+  // time, from the rows that `left` asks for.
+  Stream LookUp(Stream left, const Frame& frame) const {
+    const auto open_left = [&] { return std::move(left); };
+    const std::optional<Batch> asking = frame.is_only && HasPlainKeys() && !KeepsRight()
+                                            ? scheduler_.CollectIfFew(left, left_->columns)
+                                            : std::nullopt;
+    if (!asking) {
+      const auto build = [&] { return Build(Collect(right_->Open(frame))); };
+      return Pair(built_.Get(scheduler_.run(), build), open_left, frame.random);
+    }
+    Vector<RowIndex> ids;
+    const auto table =
+        std::make_shared<const KeyTable>(IndexKeys(ColumnsAt(*asking, left_key_columns_), ids));
+    return Pair(Build(Collect(right_->OpenFor(frame, {right_keys_, table}))), open_left,
+                frame.random);
+  }
+
   // Whether one table over these rows would miss the cache at each probe, and take long to build.
   bool OutgrowsCache(const Batch& right) const {
-    if (right.size <= 12 * scheduler_.piece_rows() || right_keys_.empty() ||
-        left_key_columns_.size() < right_keys_.size())
-      return false;
+    if (right.size <= 12 * scheduler_.piece_rows() || !HasPlainKeys()) return false;
     const Column& key = right.columns[right_keys_[0]];
     // Text would stay where it is, and so miss the cache all the same.
     if (!HasInt64Cells(key.type())) return false;
@@ -206,13 +236,10 @@ class JoinNode final : public Node {
     side->rows.columns.resize(right_width_);
     if (keys.empty()) return side;
 
-    // A small table is probed far more often than it is built, so it may be sparser than usual.
-    KeyTable& table =
-        side->table.emplace(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 15)));
-    Vector<RowIndex> ids(size);
-    table.Insert(keys, size, ids.data());
-    table.ScreenLookups();
-    bool one_row_each = table.size() == size && std::ranges::is_sorted(ids);
+    Vector<RowIndex> ids;
+    const KeyTable& table = side->table.emplace(IndexKeys(keys, ids));
+    const bool one_row_will_do = join_.kind == Kind::kSemi && conjuncts_.empty();
+    bool one_row_each = one_row_will_do || (table.size() == size && std::ranges::is_sorted(ids));
     for (size_t k = 0; k < keys.size(); ++k) {
       const Buffer unmatchable = join_.keys[k].nulls_match ? Buffer() : NeverEqualRows(keys[k]);
       for (size_t row = 0; unmatchable && row < size; ++row)
@@ -224,13 +251,19 @@ class JoinNode final : public Node {
   }
 
   Candidates Probe(const BuildSide& side, Batch left, EvalContext& context) const {
-    const size_t size = left.size;
+    size_t size = left.size;
     if (!side.table || side.rows.size == 0) {
       return {std::move(left), side.rows,
               Vector<ArrayCell>(size, {0, static_cast<RowIndex>(side.rows.size)})};
     }
     Vector<RowIndex> ids(size);
-    side.table->Find(EvaluateAll(left_keys_, left, left, context).columns, size, ids.data());
+    const Vector<RowIndex> present = side.table->FindPresent(
+        EvaluateAll(left_keys_, left, left, context).columns, size, ids.data());
+    if (!KeepsLeft() && present.size() < size) {
+      size = present.size();
+      for (size_t i = 0; i < size; ++i) ids[i] = ids[present[i]];
+      left = left.Select(present);
+    }
     Candidates candidates{std::move(left), side.rows, Vector<ArrayCell>(size)};
     ArrayCell* runs = candidates.runs.data();
     if (side.by_key.groups.empty()) {

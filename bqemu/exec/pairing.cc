@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "bqemu/eval/filtering.h"
 #include "bqemu/exec/operators.h"
 
 namespace bqemu {

@@ -1,6 +1,7 @@
 #include "bqemu/exec/stream.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <iterator>
 #include <memory>
@@ -62,6 +63,13 @@ std::vector<Column> ColumnsAt(const Batch& batch, std::span<const size_t> positi
   columns.reserve(positions.size());
   for (const size_t position : positions) columns.push_back(batch.columns[position].Decoded());
   return columns;
+}
+
+void DecodeAt(Batch& batch, std::span<const size_t> positions) {
+  for (const size_t position : positions) {
+    Column& column = batch.columns[position];
+    if (column.is_dictionary()) column = column.Decoded();
+  }
 }
 
 void Scheduler::ParallelFor(size_t count, size_t rows, absl::FunctionRef<void(size_t)> body) const {
@@ -149,6 +157,22 @@ std::span<const Batch> Scheduler::Peek(Stream& stream) {
     return piece == 0 ? std::ranges::all_of(*first, sink) : run(piece, sink);
   };
   return *first;
+}
+
+std::optional<Batch> Scheduler::CollectIfFew(Stream& stream,
+                                             std::span<const PlanColumn> columns) const {
+  const size_t few = 4 * piece_rows();
+  auto done =
+      std::make_shared<std::vector<std::optional<std::vector<Batch>>>>(stream.pieces.size());
+  std::atomic<size_t> rows = 0;
+  ParallelFor(done->size(), stream.EstimateRows(), [&](size_t piece) {
+    if (rows > few) return;
+    for (const Batch& batch : (*done)[piece].emplace(RunPiece(stream, piece))) rows += batch.size;
+  });
+  stream.run = [done, run = std::move(stream.run)](size_t piece, Sink sink) {
+    return (*done)[piece] ? std::ranges::all_of(*(*done)[piece], sink) : run(piece, sink);
+  };
+  return rows > few ? std::nullopt : std::optional(CollectWhole(stream, columns));
 }
 
 bool Scheduler::IsGroupedBy(const Stream& stream, std::span<const size_t> keys) const {

@@ -71,6 +71,9 @@ class Scheduler {
   // Runs the first piece now, and keeps its batches for when it is run again.
   static std::span<const Batch> Peek(Stream& stream);
 
+  // All rows as one batch of `columns`, unless they are many. Then `stream` still yields them.
+  std::optional<Batch> CollectIfFew(Stream& stream, std::span<const PlanColumn> columns) const;
+
   // Whether rows that agree in `keys` are in one group already, and the groups even enough to
   // keep all threads busy.
   bool IsGroupedBy(const Stream& stream, std::span<const size_t> keys) const;
@@ -94,5 +97,8 @@ std::vector<Batch> RunPiece(const Stream& stream, size_t piece);
 Batch ConcatenateAll(std::span<const Batch> batches);
 
 std::vector<Column> ColumnsAt(const Batch& batch, std::span<const size_t> positions);
+
+// Makes those columns flat or constant, so that whoever reads them next need not.
+void DecodeAt(Batch& batch, std::span<const size_t> positions);
 
 }  // namespace bqemu

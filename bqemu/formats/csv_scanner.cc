@@ -44,10 +44,13 @@ CsvScanner::Fault CsvScanner::ReadQuoted(RawCell& cell) {
   const std::string_view rest(next_ + 1, end_);
   const size_t close = FindClosingQuote(rest, 0, dialect_.quote);
   std::string_view text = rest.substr(0, close);
-  if (text.find(dialect_.quote) != text.npos || (dialect_.unifies_line_ends && text.find('\r') != text.npos)) {
+  if (text.find(dialect_.quote) != text.npos ||
+      (dialect_.unifies_line_ends && text.find('\r') != text.npos)) {
     std::string& plain = unescaped_.emplace_back();
     for (size_t i = 0; i < text.size(); ++i) {
-      if (text[i] == dialect_.quote || (dialect_.unifies_line_ends && text.substr(i).starts_with("\r\n"))) ++i;
+      if (text[i] == dialect_.quote ||
+          (dialect_.unifies_line_ends && text.substr(i).starts_with("\r\n")))
+        ++i;
       if (i < text.size()) plain += text[i] == dialect_.line_end ? '\n' : text[i];
     }
     text = plain;
@@ -73,9 +76,11 @@ CsvScanner::Fault CsvScanner::ReadRecord(std::vector<RawCell>& cells) {
       const char* start = next_;
       const char* stop = next_ = FindCellEnd(start);
       if (stop != start && stop[-1] == '\r' && (stop == end_ || *stop == '\n')) --stop;
-      cells.push_back(RawCell::Of(start, {start, stop}, stop == start ? Token::kNull : Token::kText));
+      cells.push_back(
+          RawCell::Of(start, {start, stop}, stop == start ? Token::kNull : Token::kText));
     }
-    if (next_ == end_ || *next_++ == dialect_.line_end) return Fault::kNone;
+    if (next_ == end_) return Fault::kNone;
+    if (*next_++ == dialect_.line_end) return Fault::kNone;
   }
 }
 

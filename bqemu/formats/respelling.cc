@@ -142,8 +142,8 @@ std::optional<std::string_view> RespellDatetime(std::string_view text, DateHabit
   TextCursor cursor(text);
   if (!CopyDate(cursor, habits, out)) return std::nullopt;
   if (cursor.done()) return out;
-  if (!TakeAny(cursor, {"T", ", ", " at ", " "}) || !CopyTime(cursor, out += ' '))
-    return std::nullopt;
+  out += ' ';
+  if (!TakeAny(cursor, {"T", ", ", " at ", " "}) || !CopyTime(cursor, out)) return std::nullopt;
   return out += cursor.rest();
 }
 

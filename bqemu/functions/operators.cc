@@ -19,6 +19,15 @@ bool QuickCompare(Cell x, Cell y, uint64_t& /*doubt*/) {
   return Op()(x, y);
 }
 
+// Long texts that begin alike are taken to be equal, for now.
+bool QuickEquals(TextCell x, TextCell y, uint64_t& doubt) {
+  const uint64_t same_head = x.head() == y.head() ? 1 : 0;
+  const uint64_t same_tail = x.tail() == y.tail() ? 1 : 0;
+  const uint64_t is_long = x.is_inline() ? 0 : 1;
+  doubt |= same_head & is_long;
+  return (same_head & (same_tail | is_long)) != 0;
+}
+
 Buffer NullsOf(const Column& column) {
   if (column.is_flat()) return column.null_buffer();
   return column.IsNull(0) ? Buffer::Filled(column.size(), 1) : Buffer();
@@ -33,6 +42,9 @@ Column CompareScalars(const Column& a, const Column& b) {
     const CellReader<Cell> y = b.Read<Cell>();
     if constexpr (std::is_same_v<Cell, int64_t> || std::is_same_v<Cell, double>) {
       DenseLoop<QuickCompare<Op, Cell>>(out.data(), size, x, y);
+    } else if constexpr (std::is_same_v<Cell, TextCell> && std::is_same_v<Op, std::equal_to<>>) {
+      if (DenseLoop<QuickEquals>(out.data(), size, x, y) == 0) return;
+      for (const RowIndex row : TrueRows(Column::Of(kBool, out))) out[row] = x[row] == y[row];
     } else {
       for (size_t row = 0; row < size; ++row) out[row] = Op()(x[row], y[row]);
     }

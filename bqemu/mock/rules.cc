@@ -142,7 +142,8 @@ void Rules::Add(const Document& written, const Schema& schema) {
     std::string path;
     for (const std::string& name : std::vector<std::string>(absl::StrSplit(entry.key, '.'))) {
       const Schema& fields = column != nullptr ? column->fields : schema;
-      if ((column = FindColumn(fields, name)) == nullptr) {
+      column = FindColumn(fields, name);
+      if (column == nullptr) {
         std::vector<std::string> names;
         for (const ColumnInfo& field : fields) names.push_back(field.name);
         entry.Fail("no such column: " + QuoteForMessage(entry.key) + DidYouMean(name, names));

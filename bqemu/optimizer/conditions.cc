@@ -80,6 +80,22 @@ void AddImpliedConjuncts(Exprs& conjuncts) {
   conjuncts.insert(conjuncts.end(), implied.begin(), implied.end());
 }
 
+ExprPtr ImpliedOf(const Expr& conjunct, const ColumnSet& columns) {
+  if (conjunct.As<expr::Or>() == nullptr) return nullptr;
+  Exprs branches;
+  for (const ExprPtr& branch : conjunct.arguments) {
+    Exprs parts;
+    SplitConjuncts(branch, parts);
+    std::erase_if(parts, [&](const ExprPtr& part) {
+      return part->is_volatile || part->can_fail || part->has_subquery || part->is_invariant() ||
+             !UsesOnly(*part, columns);
+    });
+    if (parts.empty()) return nullptr;
+    branches.push_back(MakeAnd(std::move(parts)));
+  }
+  return MakeOr(std::move(branches));
+}
+
 std::optional<op::Join::Key> AsEquality(const Expr& conjunct) {
   if (conjunct.is_volatile) return std::nullopt;
   if (conjunct.IsCallOf("NOT") && conjunct.arguments[0]->IsCallOf("IS DISTINCT FROM")) {

@@ -35,8 +35,9 @@ class Optimizer {
   void Improve(Operator& root, ColumnSet needed, std::optional<ColumnId> existence_of = {}) {
     if (settings_.enabled) {
       PushFilters(root, settings_.run);
-      OrderJoins(root, settings_.workspace);
+      OrderJoins(root, settings_);
       ChooseJoinKeys(root);
+      IsolateLookups(root);
       GroupBeforeJoin(root, plan_);
       if (existence_of) StopAtFirstMatch(root, *existence_of);
     }

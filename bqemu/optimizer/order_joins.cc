@@ -5,6 +5,7 @@
 #include "bqemu/base/limits.h"
 #include "bqemu/base/overloaded.h"
 #include "bqemu/optimizer/rules.h"
+#include "bqemu/optimizer/selectivity.h"
 
 // Regroups inner joins greedily, always making next the join with the fewest estimated rows, and
 // puts the smaller side of each join on the right, where its hash table is built. Small joins stay
@@ -46,7 +47,12 @@ bool Connects(const op::Join::Key& key, const ColumnSet& a, const ColumnSet& b) 
 
 class JoinOrderer {
  public:
-  explicit JoinOrderer(const Workspace& workspace) : workspace_(workspace) {}
+  JoinOrderer(const Operator& root, const OptimizerSettings& settings) : settings_(settings) {
+    ForEachOperator(root, [&](const Operator& node) {
+      const TablePtr table = TableOf(node);
+      is_worth_sampling_ |= table != nullptr && table->data.row_count() > kChunkRows;
+    });
+  }
 
   Estimate Visit(Operator& node) {
     CheckStack();
@@ -68,15 +74,25 @@ class JoinOrderer {
   }
 
  private:
+  // Null unless `node` scans a stored table.
+  TablePtr TableOf(const Operator& node) const {
+    const auto* scan = node.As<op::Scan>();
+    return scan != nullptr ? settings_.workspace.FindTable(scan->table->name) : nullptr;
+  }
+
+  double SelectivityOf(const op::Filter& filter, const Operator& input) const {
+    const TablePtr table = is_worth_sampling_ ? TableOf(input) : nullptr;
+    return table != nullptr ? SampleSelectivity(filter.conjuncts, *input.As<op::Scan>(),
+                                                table->data, settings_.run)
+                            : GuessSelectivity(filter.conjuncts);
+  }
+
   double RowsOf(const Operator& node, double input) {
     return std::visit(
         Overloaded{
-            [&](const op::Scan& scan) { return VisitScan(scan); },
+            [&](const op::Scan& scan) { return VisitScan(scan, TableOf(node)); },
             [](const op::Values& values) { return static_cast<double>(values.rows); },
-            [&](const op::Filter& filter) {
-              for (const ExprPtr& e : filter.conjuncts) input *= e->IsCallOf("=") ? 0.1 : 0.4;
-              return input;
-            },
+            [&](const op::Filter& filter) { return input * SelectivityOf(filter, node.inputs[0]); },
             [&](const op::Project& project) {
               for (const Assignment& each : project.assignments) {
                 if (const double distinct = DistinctValues(*each.value, 0); distinct > 0)
@@ -93,8 +109,7 @@ class JoinOrderer {
         node.node);
   }
 
-  double VisitScan(const op::Scan& scan) {
-    const TablePtr table = workspace_.FindTable(scan.table->name);
+  double VisitScan(const op::Scan& scan, const TablePtr& table) {
     if (table == nullptr) return kSmall;
     const TableData& data = table->data;
     const auto rows = static_cast<double>(data.row_count());
@@ -131,9 +146,10 @@ class JoinOrderer {
       if (!key || !Connects(*key, a.columns, b.columns)) continue;
       const double distinct = std::min(DistinctValues(*key->left, a.estimate.rows),
                                        DistinctValues(*key->right, b.estimate.rows));
-      // Further keys are seldom independent of the first.
-      divisor = divisor ? std::max(*divisor, distinct) * std::sqrt(std::min(*divisor, distinct))
-                        : distinct;
+      // Further keys are seldom independent of the first, and make no more values than rows.
+      const double most = std::max(divisor.value_or(1), distinct);
+      const double together = most * std::sqrt(std::min(divisor.value_or(1), distinct));
+      divisor = std::max(most, std::min({together, a.estimate.rows, b.estimate.rows}));
     }
     if (!divisor) return std::nullopt;
     return std::max(a.estimate.rows * b.estimate.rows / *divisor, 1.0);
@@ -203,7 +219,8 @@ class JoinOrderer {
     return relations[0].estimate;
   }
 
-  const Workspace& workspace_;
+  const OptimizerSettings& settings_;
+  bool is_worth_sampling_ = false;
   absl::flat_hash_map<ColumnId, double> distinct_;
 };
 
@@ -214,8 +231,8 @@ bool HasJoin(const Operator& node) {
 
 }  // namespace
 
-void OrderJoins(Operator& root, const Workspace& workspace) {
-  if (HasJoin(root)) JoinOrderer(workspace).Visit(root);
+void OrderJoins(Operator& root, const OptimizerSettings& settings) {
+  if (HasJoin(root)) JoinOrderer(root, settings).Visit(root);
 }
 
 // An equality between the two sides becomes a key of the hash table.

@@ -4,6 +4,7 @@
 
 #include "bqemu/base/limits.h"
 #include "bqemu/base/overloaded.h"
+#include "bqemu/eval/filtering.h"
 #include "bqemu/optimizer/rules.h"
 
 // Moves each condition as far down as it may go. A volatile one stays, and so does one that could
@@ -119,7 +120,12 @@ class FilterPusher {
     std::vector<Conditions> below = Distribute(node, above);
     below.resize(node.inputs.size());
     for (size_t i = 0; i < below.size(); ++i) Push(node.inputs[i], std::move(below[i]));
-    if (!above.filters.empty()) node.Stack(op::Filter{std::move(above.filters)});
+    if (above.filters.empty()) return;
+    if (std::ranges::none_of(above.filters, &Expr::is_volatile)) {
+      std::ranges::stable_partition(
+          above.filters, [](const ExprPtr& e) { return !e->can_fail && IsLightCondition(*e); });
+    }
+    node.Stack(op::Filter{std::move(above.filters)});
   }
 
  private:
@@ -215,6 +221,12 @@ class FilterPusher {
     for (size_t side = 0; side < 2; ++side) {
       if (!keeps[side]) below[side] = DescendIfAmong(own, sides[side]);
       if (!keeps[1 - side]) Append(below[side], DescendIfAmong(above, sides[side]));
+    }
+    for (size_t side = 0; side < 2; ++side) {
+      for (const ExprPtr& e : own.filters) {
+        if (ExprPtr implied = keeps[side] ? nullptr : ImpliedOf(*e, sides[side]))
+          below[side].filters.push_back(std::move(implied));
+      }
     }
     join.conjuncts = std::move(own.filters);
     return below;

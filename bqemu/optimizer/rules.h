@@ -20,8 +20,12 @@ void InlineCtes(Operator& root, const Plan& plan, const std::vector<bool>& inlin
 std::optional<ColumnId> Decorrelate(Operator& root, const PlanColumns& parameters, Plan& plan);
 
 void PushFilters(Operator& root, const RunContext& run);
-void OrderJoins(Operator& root, const Workspace& workspace);
+void OrderJoins(Operator& root, const OptimizerSettings& settings);
 void ChooseJoinKeys(Operator& root);
+
+// A condition that looks into tables starts a filter of its own, which can then see how few rows
+// there are to look up.
+void IsolateLookups(Operator& root);
 
 // A subquery that aggregates the rows equal to its arguments looks them up in one GROUP BY.
 void GroupBeforeJoin(Operator& root, Plan& plan);
@@ -43,6 +47,9 @@ void SimplifyCondition(const ExprPtr& condition, const RunContext& run, Exprs& c
 
 // Adds what all the branches of a conjunct that is an OR have in common.
 void AddImpliedConjuncts(Exprs& conjuncts);
+
+// What a conjunct that is an OR implies of `columns` alone, or null.
+ExprPtr ImpliedOf(const Expr& conjunct, const ColumnSet& columns);
 
 // The two sides of `conjunct`, if it is an equality that a hash table can test.
 std::optional<op::Join::Key> AsEquality(const Expr& conjunct);

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -90,8 +91,8 @@ class Connection {
  public:
   Connection(tcp::socket& socket, Service& service, bool is_local, const HttpServer::Log& log)
       : socket_(socket), stream_(socket), service_(service), is_local_(is_local), log_(log) {
-    socket.non_blocking(true, failure_);
-    socket.set_option(tcp::no_delay(true), failure_);
+    std::ignore = socket.non_blocking(true, failure_);
+    std::ignore = socket.set_option(tcp::no_delay(true), failure_);
   }
 
   void Serve() {
@@ -108,7 +109,7 @@ class Connection {
   void Refuse(const HttpError& error) {
     Send(ErrorResponse(error), false);
     // Closing with input unread would reset the connection, and the client would not see why.
-    socket_.shutdown(tcp::socket::shutdown_send, failure_);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, failure_);
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
     pollfd input{socket_.native_handle(), POLLIN};
     for (std::vector<char> ignored(size_t{1} << 16);
