@@ -155,7 +155,9 @@ BoundArguments BindArguments(Analyzer& analyzer, const Function& function,
                   position);
     bound.values.push_back(Convert(analyzer, arguments[*slot.argument].value, slot.type));
   }
-  bound.collation = CommonCollation(bound.values);
+  // FORMAT and FORMAT_DATE and its kin take their collation from the pattern alone.
+  const size_t collating = function.name.starts_with("FORMAT") ? 1 : bound.values.size();
+  bound.collation = CommonCollation(std::span(bound.values).first(collating));
   if (!bound.collation.empty()) {
     bound.result = WithCollationIfText(
         bound.result, function.has(Function::kDropsCollation) ? "" : bound.collation);

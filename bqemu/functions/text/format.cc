@@ -152,18 +152,33 @@ void CheckLiteralPattern(std::span<const Argument> arguments) {
   pattern->Fits(arguments.size() - 1, type_of, [](const std::string& why) { Fail("%s", why); });
 }
 
+// As a Value writes itself, except that a whole NUMERIC or BIGNUMERIC ends in ".0".
+std::string ValueText(const Value& value, bool as_literal) {
+  const Type& type = value.type();
+  if (!value.is_null() && (type.is_array() || type.is_struct())) {
+    const std::string parts = Join(value.children(), ", ",
+                                   [=](const Value& part) { return ValueText(part, as_literal); });
+    if (type.is_array()) return "[" + parts + "]";
+    return (as_literal && value.children().size() < 2 ? "STRUCT(" : "(") + parts + ")";
+  }
+  std::string text = as_literal ? value.ToSql() : value.ToString();
+  if (!value.is_null() && (type.is(kNumeric) || type.is(kBigNumeric)) &&
+      text.find('.') == kNotFound)
+    text.insert(text.find_last_not_of('"') + 1, ".0");
+  return text;
+}
+
 void AppendAsText(std::string& out, char letter, AnyValue value) {
   const Type& type = value.type();
-  const bool is_as_cast = !value.is_null() && !type.is_array() && !type.is_struct() &&
-                          !type.is(kFloat64) && !type.is(kBytes);
-  if (letter == 'T') {
-    out += value.column.GetValue(value.row).ToSql();
-  } else if (letter == 'P') {
+  const bool is_as_cast = letter != 'T' && !value.is_null() && !type.is_array() &&
+                          !type.is_struct() && !type.is(kBytes) &&
+                          (type.is(kInt64) || !type.is_number());
+  if (letter == 'P') {
     out += IndentedJson(Json(value.column.GetText(value.row)));
   } else if (is_as_cast) {
     AppendCellText(out, value.column, value.row);
   } else {
-    out += value.column.GetValue(value.row).ToString();
+    out += ValueText(value.column.GetValue(value.row), letter == 'T');
   }
 }
 
