@@ -113,32 +113,35 @@ RowResult<String> Scalar(Call& call, Text document, const Path& path) {
   return String(*text);
 }
 
+// These read an array's element and add it to `out`, or return false.
+
 template <typename Text>
-RowResult<ArrayWriter<Text>> QueryArray(Call& call, Text document, const Path& path) {
+bool AddValue(Call& call, Cursor& cursor, ArrayWriter<Text>& out) {
+  const std::string_view value = cursor.ReadValue();
+  out.Add(Compact<Text>(call, value));
+  return !value.empty();
+}
+
+bool AddScalar(Call& call, Cursor& cursor, ArrayWriter<String>& out) {
+  const std::string_view token = cursor.ReadScalar();
+  const std::optional<std::string_view> text = ScalarText(call, token);
+  text ? out.Add(String(*text)) : out.AddNull();
+  return text || token == "null";
+}
+
+template <typename Text, typename Element, auto kAdd>
+RowResult<ArrayWriter<Element>> Elements(Call& call, Text document, const Path& path) {
   Cursor cursor = Locate(document, path.steps);
-  ArrayWriter<Text> out(call);
-  const auto add = [&](std::string_view /*key*/) {
-    const std::string_view value = cursor.ReadValue();
-    out.Add(Compact<Text>(call, value));
-    return !value.empty();
-  };
+  ArrayWriter<Element> out(call);
+  const auto add = [&](std::string_view /*key*/) { return kAdd(call, cursor, out); };
   if (cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
   return Missing(call, cursor);
 }
 
 template <typename Text>
-RowResult<ArrayWriter<String>> ScalarArray(Call& call, Text document, const Path& path) {
-  Cursor cursor = Locate(document, path.steps);
-  ArrayWriter<String> out(call);
-  const auto add = [&](std::string_view /*key*/) {
-    const std::string_view token = cursor.ReadScalar();
-    const std::optional<std::string_view> text = ScalarText(call, token);
-    text ? out.Add(String(*text)) : out.AddNull();
-    return text || token == "null";
-  };
-  if (cursor.Peek() == '[' && cursor.ForEachItem(add)) return out;
-  return Missing(call, cursor);
-}
+constexpr auto kQueryArray = Elements<Text, Text, AddValue<Text>>;
+template <typename Text>
+constexpr auto kScalarArray = Elements<Text, String, AddScalar>;
 
 template <auto kExtract, typename Text, Syntax kSyntax>
 auto Extract(Call& call, Text document, Prepared<PathIn<kSyntax>> path) {
@@ -173,10 +176,10 @@ void RegisterExtractors(FunctionRegistry& registry) {
   registry.AddScalar("JSON_EXTRACT", Overloads<QueryString, QueryJson, kLegacy>(),
                      Function::kDropsCollation);
   AddExtractor<Scalar<String>, Scalar<Json>>(registry, "JSON_VALUE", "JSON_EXTRACT_SCALAR");
-  AddExtractor<QueryArray<String>, QueryArray<Json>>(registry, "JSON_QUERY_ARRAY",
-                                                     "JSON_EXTRACT_ARRAY");
-  AddExtractor<ScalarArray<String>, ScalarArray<Json>>(registry, "JSON_VALUE_ARRAY",
-                                                       "JSON_EXTRACT_STRING_ARRAY");
+  AddExtractor<kQueryArray<String>, kQueryArray<Json>>(registry, "JSON_QUERY_ARRAY",
+                                                       "JSON_EXTRACT_ARRAY");
+  AddExtractor<kScalarArray<String>, kScalarArray<Json>>(registry, "JSON_VALUE_ARRAY",
+                                                         "JSON_EXTRACT_STRING_ARRAY");
   registry.AddScalar("$JSON_SUBSCRIPT", {Lift<FindElement>(), Lift<FindMember>()});
 }
 

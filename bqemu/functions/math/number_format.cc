@@ -40,56 +40,6 @@ std::string Roman(int64_t x) {
 
 }  // namespace
 
-// A magnitude as its digits from the first that is not 0, and how many come before the point.
-class NumberFormat::Digits {
- public:
-  explicit Digits(std::string_view number) {
-    bool in_fraction = false;
-    const size_t exponent = number.find('e');
-    for (const char c : number.substr(0, exponent)) {
-      in_fraction |= c == '.';
-      if (!IsDigit(c)) continue;
-      if (!in_fraction) ++point_;
-      c == '0' && digits_.empty() ? void(--point_) : digits_.push_back(c);
-    }
-    if (exponent != number.npos) point_ += *ParseInt64(number.substr(exponent + 1));
-  }
-
-  bool is_zero() const { return digits_.empty(); }
-  int64_t whole_size() const { return is_zero() ? 0 : std::max<int64_t>(point_, 0); }
-  int64_t exponent() const { return is_zero() ? 0 : point_ - 1; }
-  void Shift(int64_t places) { point_ += places; }
-
-  // Half away from zero.
-  void Round(int64_t scale) {
-    const int64_t kept = point_ + scale;
-    if (kept >= std::ssize(digits_)) return;
-    const bool up = kept >= 0 && digits_[kept] >= '5';
-    digits_.resize(std::max<int64_t>(kept, 0));
-    if (!up) return;
-    digits_.resize(digits_.find_last_not_of('9') + 1);
-    if (digits_.empty()) {
-      digits_ = "0";
-      ++point_;
-    }
-    ++digits_.back();
-  }
-
-  std::string Whole() const { return Run(0, whole_size()); }
-  std::string Fraction(size_t scale) const { return Run(point_, scale); }
-
- private:
-  std::string Run(int64_t first, size_t size) const {
-    std::string run;
-    for (int64_t i = first; run.size() < size; ++i)
-      run += i >= 0 && i < std::ssize(digits_) ? digits_[i] : '0';
-    return run;
-  }
-
-  std::string digits_;
-  int64_t point_ = 0;
-};
-
 absl::StatusOr<NumberFormat> NumberFormat::Prepare(String format) {
   NumberFormat parsed;
   const char* problem = nullptr;
@@ -182,15 +132,11 @@ bool NumberFormat::AppendWhole(std::string& out, std::string digits) const {
 }
 
 // Rounds `digits`. False if they do not fit.
-bool NumberFormat::AppendDigits(std::string& out, Digits& digits) const {
+bool NumberFormat::AppendDigits(std::string& out, DecimalDigits& digits) const {
   const auto scale = static_cast<int64_t>(scale_);
-  int64_t exponent = 0;
-  if (exponent_ != 0) {
-    const int64_t before_point = whole_.empty() ? 0 : 1;
-    digits.Round(scale + before_point - 1 - digits.exponent());
-    exponent = digits.is_zero() ? 0 : digits.exponent() + 1 - before_point;
-    digits.Shift(-exponent);
-  }
+  const int64_t before_point = whole_.empty() ? 0 : 1;
+  const int64_t exponent =
+      exponent_ == 0 ? 0 : digits.ToScientific(before_point + scale, before_point);
   digits.Round(scale);
   std::string whole = digits.Whole();
   if (whole.empty() && !whole_.empty() && (scale == 0 || exponent_ != 0)) whole = "0";
@@ -202,7 +148,7 @@ bool NumberFormat::AppendDigits(std::string& out, Digits& digits) const {
   }
   if (!AppendWhole(out, std::move(whole))) return false;
   if (point_ == '.') out += '.';
-  out += digits.Fraction(scale_);
+  out += digits.Fraction(scale);
   if (compact_ && point_ == '.') out.resize(out.find_last_not_of('0') + 1);
   if (exponent_ != 0) absl::StrAppendFormat(&out, "%c%+03d", exponent_, exponent);
   return true;
@@ -217,7 +163,7 @@ void NumberFormat::AppendOverflow(std::string& out) const {
 void NumberFormat::Write(std::string& out, std::string_view number) const {
   const bool negative = number[0] == '-';
   const bool finite = IsDigit(number.back());
-  Digits digits(number);
+  DecimalDigits digits(number);
   std::string text;
   if (roman_ != 0) {
     digits.Round(0);

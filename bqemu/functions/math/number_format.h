@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "bqemu/functions/decimal_digits.h"
 #include "bqemu/types/scalars.h"
 
 namespace bqemu {
@@ -21,7 +22,6 @@ class NumberFormat {
 
  private:
   enum class Sign : uint8_t { kDefault, kLeading, kTrailing, kTrailingMinus, kBrackets };
-  class Digits;
 
   // These say what is wrong with the format, or return null.
   const char* TakeElement(std::string_view& format);
@@ -31,7 +31,7 @@ class NumberFormat {
   bool is_hexadecimal() const { return whole_.find_first_of("Xx") != whole_.npos; }
   size_t width() const;
   bool AppendWhole(std::string& out, std::string digits) const;
-  bool AppendDigits(std::string& out, Digits& digits) const;
+  bool AppendDigits(std::string& out, DecimalDigits& digits) const;
   void AppendOverflow(std::string& out) const;
 
   std::string whole_;  // The elements before the point: 0, 9, X, x and commas.

@@ -8,6 +8,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "bqemu/base/text.h"
+#include "bqemu/functions/decimal_digits.h"
 #include "bqemu/types/time_text.h"
 
 namespace bqemu {
@@ -82,47 +83,15 @@ void AppendFinite(std::string& out, const Specifier& specifier, bool negative,
   PadWithZeros(out, specifier, start, digits);
 }
 
-// The number 0.digits * 10^point. The digits have no leading zero, so those of 0 are empty.
-struct Digits {
-  explicit Digits(std::string_view magnitude)
-      : digits(magnitude), point(std::min(magnitude.find('.'), magnitude.size())) {
-    digits.erase(point, 1);
-    const size_t zeros = std::min(digits.find_first_not_of('0'), digits.size());
-    digits.erase(0, zeros);
-    point = digits.empty() ? 1 : point - static_cast<int>(zeros);
-  }
-
-  char operator[](int index) const {
-    return index >= 0 && index < std::ssize(digits) ? digits[index] : '0';
-  }
-
-  void RoundTo(int count) {
-    const bool up = (*this)[count] >= '5';
-    digits.resize(std::clamp<int>(count, 0, digits.size()));
-    if (!up) return;
-    digits.resize(digits.find_last_not_of('9') + 1);
-    if (digits.empty()) {
-      digits = "0";
-      ++point;
-    }
-    ++digits.back();
-  }
-
-  std::string digits;
-  int point;
-};
-
-void AppendDigits(std::string& out, Digits number, chars_format notation, int precision) {
+void AppendDigits(std::string& out, DecimalDigits number, chars_format notation, int precision) {
   const bool fixed = notation == chars_format::fixed;
-  number.RoundTo(precision + (fixed ? number.point : 1));
-  const int point = fixed ? number.point : 1;
-  for (int i = std::min(0, point - 1); i < point + precision; ++i) {
-    if (i == point) out += '.';
-    out += number[i];
-  }
+  const int64_t exponent = fixed ? 0 : number.ToScientific(1 + precision, 1);
+  number.Round(precision);
+  out += number.whole_size() == 0 ? "0" : number.Whole();
+  if (precision > 0) out.append(1, '.').append(number.Fraction(precision));
   if (fixed) return;
-  out += number.point > 0 ? "e+" : "e-";
-  AppendPadded(out, std::abs(number.point - 1), 2);
+  out += exponent < 0 ? "e-" : "e+";
+  AppendPadded(out, std::abs(exponent), 2);
 }
 
 }  // namespace
@@ -166,9 +135,8 @@ void AppendFloat(std::string& out, const Specifier& specifier, double x) {
 }
 
 void AppendDecimal(std::string& out, const Specifier& specifier, std::string_view decimal) {
-  const bool negative = decimal.starts_with('-');
-  AppendFinite(out, specifier, negative, [&](chars_format notation, int precision) {
-    AppendDigits(out, Digits(decimal.substr(negative ? 1 : 0)), notation, precision);
+  AppendFinite(out, specifier, decimal.starts_with('-'), [&](chars_format notation, int precision) {
+    AppendDigits(out, DecimalDigits(decimal), notation, precision);
   });
 }
 
