@@ -146,6 +146,14 @@ class Repeated {
   size_t row_;
 };
 
+// A batch of short values is soon done. One of long values checks for cancellation at each.
+inline constexpr size_t kLongTextBytes = 512;
+inline constexpr size_t kLongArrayLength = 64;
+
+[[gnu::cold, gnu::noinline]] inline void AtLongValue(const Call& call) {
+  call.environment().CheckCancellation();
+}
+
 // Reads argument `index` row by row. Load comes before Get, and is false if the row has failed.
 template <typename T>
 class ArgumentReader {
@@ -155,7 +163,12 @@ class ArgumentReader {
 
   ArgumentReader(std::span<const Column> arguments, size_t index)
       : cells_(arguments[index].Read<CellOf<T>>()) {}
-  bool Load(Call& /*call*/, size_t /*row*/) { return true; }
+  bool Load([[maybe_unused]] Call& call, [[maybe_unused]] size_t row) {
+    if constexpr (std::is_same_v<CellOf<T>, TextCell>) {
+      if (cells_[row].size() >= kLongTextBytes) AtLongValue(call);
+    }
+    return true;
+  }
   T Get(size_t row) const { return FromCell<T>(cells_[row]); }
 
  private:
@@ -178,6 +191,10 @@ template <typename T>
 struct ArgumentReader<Array<T>> : ColumnsReader<false> {
   using ColumnsReader::ColumnsReader;
   static Parameter Declare() { return {Type::Array(SqlType<T>::Pattern().type)}; }
+  bool Load(Call& call, size_t row) {
+    if (columns[0].template Get<ArrayCell>(row).length >= kLongArrayLength) AtLongValue(call);
+    return true;
+  }
   Array<T> Get(size_t row) const {
     return {columns[0].elements(), columns[0].template Get<ArrayCell>(row)};
   }
@@ -259,6 +276,7 @@ class ArgumentReader<Prepared<P, Text>> {
 
  private:
   [[gnu::noinline]] void Prepare(Call& call, const TextCell& text) {
+    call.environment().CheckCancellation();
     loaded_ = &text;
     prepared_ = std::static_pointer_cast<const absl::StatusOr<P>>(call.site().Prepared(
         index_, text.view(),

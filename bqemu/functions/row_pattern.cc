@@ -109,6 +109,7 @@ class Matcher {
     }
     int64_t number = 0;
     for (RowIndex row = begin; row < end;) {
+      call_.environment().CheckCancellation();
       const RowIndex after = Reach(0, row) == 0 ? row : Follow(row, ++number);
       row = overlaps_ ? row + 1 : std::max(row + 1, after);
     }

@@ -9,6 +9,9 @@
 namespace bqemu {
 namespace {
 
+// Trying such a part at each place in long text takes quadratic time.
+constexpr size_t kLongPartUnits = 32;
+
 // What stands between two `%`s.
 struct Part {
   struct Gap {
@@ -88,7 +91,7 @@ bool TakePart(std::string_view& text, const Part& part) {
 }
 
 template <typename Text>
-bool MatchesWithGaps(std::string_view text, const std::vector<Part>& parts) {
+bool MatchesWithGaps(const Call& call, std::string_view text, const std::vector<Part>& parts) {
   if (!TakePart<Text>(text, parts.front())) return false;
   if (parts.size() == 1) return text.empty();
   for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
@@ -97,6 +100,7 @@ bool MatchesWithGaps(std::string_view text, const std::vector<Part>& parts) {
       if (begin >= text.size()) return false;
       text.remove_prefix(begin);
       if (TakePart<Text>(text, *part)) break;
+      if (part->units >= kLongPartUnits) AtLongValue(call);
       text.remove_prefix(UnitSize<Text>(text.front()));
     }
   }
@@ -105,9 +109,9 @@ bool MatchesWithGaps(std::string_view text, const std::vector<Part>& parts) {
 }
 
 template <typename Text>
-bool Like(Text text, Prepared<LikePattern, Text> pattern) {
+bool Like(Call& call, Text text, Prepared<LikePattern, Text> pattern) {
   return pattern->has_gaps || pattern->parts.size() == 1
-             ? MatchesWithGaps<Text>(text, pattern->parts)
+             ? MatchesWithGaps<Text>(call, text, pattern->parts)
              : MatchesLiterals<ExactSearch>(text, pattern->parts);
 }
 

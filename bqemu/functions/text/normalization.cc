@@ -91,6 +91,7 @@ std::optional<bool> ContainsSubstr(Call& call, AnyValue value, Prepared<Needle> 
   if (value.is_null()) return std::nullopt;
   const auto& [column, row] = value;
   const auto matches = [&](std::string_view text) {
+    if (text.size() >= kLongTextBytes) AtLongValue(call);
     return FindText(kSearchForm.NormalizeAndFold(text, call.scratch()), needle->folded) !=
            kNotFound;
   };
@@ -104,6 +105,7 @@ std::optional<bool> ContainsSubstr(Call& call, AnyValue value, Prepared<Needle> 
   }
   const bool is_array = value.type().is_array();
   const size_t parts = is_array ? column.Get<ArrayCell>(row).length : value.type().fields().size();
+  if (parts >= kLongArrayLength) AtLongValue(call);
   bool saw_null = false;
   for (size_t i = 0; i < parts; ++i) {
     const AnyValue part = is_array

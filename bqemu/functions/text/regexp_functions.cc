@@ -22,15 +22,25 @@ struct Extractor : Regex {
   }
 };
 
+// Each of a text's many searches may read all the rest of it.
+bool FindNext(const Call& call, RegexScanner& scanner, std::string_view text, size_t offset) {
+  if (text.size() - offset >= kLongTextBytes) AtLongValue(call);
+  return scanner.Find(offset);
+}
+
 // Steps through matches that do not overlap. Only empty text is searched at its very end.
 template <typename Text>
 class Extraction {
  public:
-  Extraction(const Extractor& regex, std::string_view text)
-      : scanner_(regex, text, regex.groups() + 1), text_(text), group_(regex.groups()) {}
+  Extraction(const Call& call, const Extractor& regex, std::string_view text)
+      : call_(call),
+        scanner_(regex, text, regex.groups() + 1),
+        text_(text),
+        group_(regex.groups()) {}
 
   bool Next() {
-    if ((offset_ > 0 && offset_ >= text_.size()) || !scanner_.Find(offset_)) return false;
+    if ((offset_ > 0 && offset_ >= text_.size()) || !FindNext(call_, scanner_, text_, offset_))
+      return false;
     offset_ = scanner_.end();
     if (scanner_.begin() == offset_)
       offset_ += offset_ < text_.size() ? UnitSize<Text>(text_[offset_]) : 1;
@@ -48,6 +58,7 @@ class Extraction {
   std::string_view extracted() const { return scanner_.text(group_); }
 
  private:
+  const Call& call_;
   RegexScanner scanner_;
   std::string_view text_;
   size_t group_;
@@ -56,13 +67,14 @@ class Extraction {
 
 // The extracted part of the given occurrence, searching as if the text began at `position`.
 template <typename Text>
-std::optional<std::string_view> FindOccurrence(const Extractor& regex, std::string_view text,
-                                               int64_t position, int64_t occurrence) {
+std::optional<std::string_view> FindOccurrence(const Call& call, const Extractor& regex,
+                                               std::string_view text, int64_t position,
+                                               int64_t occurrence) {
   if (position > 1) {
     text.remove_prefix(FirstUnits<Text>(text, position - 1).size());
     if (text.empty()) return std::nullopt;
   }
-  Extraction<Text> extraction(regex, text);
+  Extraction<Text> extraction(call, regex, text);
   return extraction.SkipTo(occurrence) ? std::optional(extraction.extracted()) : std::nullopt;
 }
 
@@ -79,14 +91,14 @@ template <typename Text>
 RowResult<Slice<Text>> Extract(Call& call, Text text, Prepared<Extractor, Text> regex,
                                int64_t position, int64_t occurrence) {
   if (position <= 0 || occurrence <= 0) return FailAsNotPositive(call, position);
-  const auto found = FindOccurrence<Text>(regex.value, text, position, occurrence);
+  const auto found = FindOccurrence<Text>(call, regex.value, text, position, occurrence);
   return found ? RowResult<Slice<Text>>(Slice<Text>{*found}) : std::nullopt;
 }
 
 template <typename Text>
 ArrayWriter<Text> ExtractAll(Call& call, Text text, Prepared<Extractor, Text> regex) {
   ArrayWriter<Text> out(call);
-  for (Extraction<Text> extraction(regex.value, text); extraction.Next();)
+  for (Extraction<Text> extraction(call, regex.value, text); extraction.Next();)
     out.Add(Text(extraction.extracted()));
   return out;
 }
@@ -97,7 +109,7 @@ RowResult<int64_t> Instr(Call& call, Text text, Prepared<Extractor, Text> regex,
   if (position <= 0 || occurrence <= 0) return FailAsNotPositive(call, position);
   if (at_end != 0 && at_end != 1) return call.Fail("Occurrence position must be 0 or 1");
   if (regex->is_empty() || text.empty()) return 0;
-  const auto found = FindOccurrence<Text>(regex.value, text, position, occurrence);
+  const auto found = FindOccurrence<Text>(call, regex.value, text, position, occurrence);
   if (!found) return 0;
   const size_t offset = found->begin() - text.begin() + at_end * found->size();
   return CountUnits<Text>(text.substr(0, offset)) + 1;
@@ -146,8 +158,8 @@ RowResult<Text> Replace(Call& call, Text text, Prepared<Regex, Text> regex,
   std::string& out = call.scratch();
   size_t done = kNotFound;  // The end of the last match.
   const auto rest = [&] { return done == kNotFound ? 0 : done; };
-  for (size_t offset = 0;
-       offset <= text.size() && out.size() <= kMaxValueBytes && scanner.Find(offset);) {
+  for (size_t offset = 0; offset <= text.size() && out.size() <= kMaxValueBytes &&
+                          FindNext(call, scanner, text, offset);) {
     offset = scanner.end();
     if (scanner.begin() == offset)
       offset += offset < text.size() ? UnitSize<Text>(text[offset]) : 1;

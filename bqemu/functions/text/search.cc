@@ -84,21 +84,23 @@ ArrayWriter<Text> Split(Call& call, Text text, Text delimiter) {
 }
 
 // `values` is flat, and `keys` is its type with BYTES for each STRING that has a collation.
-Column CollationKeys(const Column& values, const Type& keys) {
+Column CollationKeys(const Call& call, const Column& values, const Type& keys) {
   if (values.type() == keys) return values;
   if (keys.is_array()) {
     return Column::Array(keys, values.size(), values.cell_buffer(),
-                         CollationKeys(values.elements().Flattened(), keys.element()), values.null_buffer());
+                         CollationKeys(call, values.elements().Flattened(), keys.element()),
+                         values.null_buffer());
   }
   if (keys.is_struct()) {
     std::vector<Column> fields;
     for (const Field& field : keys.fields())
-      fields.push_back(CollationKeys(values.Field(fields.size()).Flattened(), field.type));
+      fields.push_back(CollationKeys(call, values.Field(fields.size()).Flattened(), field.type));
     return Column::Struct(keys, values.size(), std::move(fields), values.null_buffer());
   }
   ColumnBuilder builder(keys);
   std::string key;
   for (size_t row = 0; row < values.size(); ++row) {
+    if (values.GetText(row).size() >= kLongTextBytes) AtLongValue(call);
     key.clear();
     if (!values.IsNull(row)) AppendCollationKey(key, values.GetText(row));
     values.IsNull(row) ? builder.AddNull() : builder.AddText(key);
@@ -110,7 +112,7 @@ Column CollationKey(Call& call) {
   // A copy, so that arrays have only the elements of these rows.
   ColumnBuilder values(call.argument(0).type());
   values.Append(call.argument(0));
-  return CollationKeys(values.Finish(), call.result_type());
+  return CollationKeys(call, values.Finish(), call.result_type());
 }
 
 }  // namespace
@@ -133,7 +135,8 @@ void RegisterSearchFunctions(FunctionRegistry& registry) {
   registry.AddScalar(
       "SPLIT", {LiftCollatable<Split<String>, Split<String, Collated>>().Default(1, Value(",")),
                 Lift<Split<Bytes>>()});
-  registry.AddScalar("$COLLATION_KEY", {Columnwise({{kAnyType}}, kAnyType, CollationKey).NeverFails()});
+  registry.AddScalar("$COLLATION_KEY",
+                     {Columnwise({{kAnyType}}, kAnyType, CollationKey).NeverFails()});
 }
 
 }  // namespace bqemu
