@@ -83,16 +83,15 @@ class MergeSketches final : public SketchAccumulator {
 
   void Update(Rows groups, std::span<const Column> arguments) override {
     for (size_t row = 0; row < groups.size(); ++row) {
-      if (arguments[0].IsNull(row)) continue;
-      const std::optional<Sketch> sketch = Sketch::Parse(arguments[0].GetText(row));
-      if (!sketch || !sketches_[groups[row]].Merge(*sketch)) Fail("%s", kInvalidSketch);
+      if (!arguments[0].IsNull(row) && !sketches_[groups[row]].Merge(arguments[0].GetText(row)))
+        Fail("%s", kInvalidSketch);
     }
   }
 };
 
 RowResult<int64_t> Extract(Call& call, Nullable<Bytes> bytes) {
   if (!bytes) return 0;
-  if (const std::optional<Sketch> sketch = Sketch::Parse(*bytes)) return sketch->Estimate();
+  if (Sketch sketch; sketch.Merge(*bytes)) return sketch.Estimate();
   return call.Fail("%s", kInvalidSketch);
 }
 

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <vector>
 
 #include "bqemu/column/sort.h"
 #include "bqemu/functions/lift_aggregate.h"
 #include "bqemu/functions/math/families.h"
+#include "bqemu/functions/math/selection.h"
 
 // APPROX_QUANTILES, APPROX_TOP_COUNT and APPROX_TOP_SUM. Their answers here are exact.
 
@@ -49,23 +50,61 @@ Column PickArrays(Call& call, const Column& values, std::span<const ArrayCell> g
                        empty.buffer());
 }
 
-class Quantiles final : public RowCollector {
+// Unlike a RowCollector, it copies the values only once, and does not gather them by group.
+class Quantiles final : public Accumulator {
  public:
-  using RowCollector::RowCollector;
+  explicit Quantiles(std::span<const Type> /*arguments*/) {}
 
-  Column Reduce(Call& call, const Batch& rows, const Vector<ArrayCell>& groups) override {
-    const Column& values = rows.columns[0];
-    const size_t number = rows.size == 0 ? 1 : CheckedNumber(rows.columns[1].GetValue(0));
-    Vector<RowIndex> sorted(rows.size);
-    std::iota(sorted.begin(), sorted.end(), 0);
-    Vector<RowIndex> starts(1, 0);
-    for (const ArrayCell group : groups) starts.push_back(group.offset + group.length);
-    SortEachRun({&values, 1}, std::array{SortOrder()}, starts, sorted);
-    return PickArrays(call, values, groups, [&](ArrayCell group, Vector<RowIndex>& picked) {
-      for (size_t i = 0; i <= number; ++i)
-        picked.push_back(sorted[group.offset + (i == 0 ? 0 : (i * group.length - 1) / number)]);
-    });
+  bool keeps_rows() const override { return true; }
+  void Resize(size_t groups) override { group_count_ = groups; }
+
+  void Update(Rows groups, std::span<const Column> arguments) override {
+    if (groups.empty()) return;
+    number_ = CheckedNumber(arguments[1].GetValue(0));
+    groups_.append(groups);
+    parts_.push_back(arguments[0]);
   }
+
+  void Merge(Accumulator& source, Rows from, Rows to) override {
+    const auto& other = static_cast<Quantiles&>(source);
+    number_ = std::max(number_, other.number_);
+    const Vector<RowIndex> mapping = GroupMapping(other.group_count_, from, to);
+    std::ranges::transform(
+        other.groups_, groups_.Extend(other.groups_.size()),
+        [&](RowIndex group) { return group == kNoRow ? kNoRow : mapping[group]; });
+    parts_.insert(parts_.end(), other.parts_.begin(), other.parts_.end());
+  }
+
+  Column Finish(Call& call) override {
+    if (parts_.empty()) return Column::Null(call.result_type(), call.size());
+    if (groups_.size() >= kNoRow)
+      FailAs(Reason::kResourcesExceeded, "Too many rows for APPROX_QUANTILES");
+    const Column values = Concatenate(call.result_type().element(), parts_).Flattened();
+    const GroupedRows grouped = GroupRows(groups_, group_count_);
+    Vector<RowIndex> candidates;
+    Vector<RowIndex> starts(1, 0);
+    Vector<RowIndex> ranks;
+    for (const ArrayCell group : std::span(grouped.groups.data(), call.size())) {
+      if (group.length == 0) continue;
+      const std::span<RowIndex> of_group(ranks.Extend(number_ + 1), number_ + 1);
+      for (size_t i = 0; i <= number_; ++i)
+        of_group[i] = i == 0 ? 0 : (i * group.length - 1) / number_;
+      AddCandidates(values, {&grouped.rows[group.offset], group.length}, of_group, candidates);
+      starts.push_back(candidates.size());
+    }
+    SortEachRun({&values, 1}, std::array{SortOrder()}, starts, candidates);
+    const RowIndex* rank = ranks.data();
+    return PickArrays(call, values, grouped.groups,
+                      [&](ArrayCell /*group*/, Vector<RowIndex>& picked) {
+                        for (size_t i = 0; i <= number_; ++i) picked.push_back(candidates[*rank++]);
+                      });
+  }
+
+ private:
+  std::vector<Column> parts_;
+  Vector<RowIndex> groups_;  // Of the rows of all the parts.
+  size_t group_count_ = 0;
+  size_t number_ = 0;
 };
 
 // Ranks the values in each group by another aggregate, which takes each pair of a group and a

@@ -28,24 +28,26 @@ double Sigma(double x) {
 
 }  // namespace
 
-std::optional<Sketch> Sketch::Parse(std::string_view bytes) {
+bool Sketch::Merge(std::string_view bytes) {
   if (bytes.size() <= kHeaderBytes || bytes[2] < kMinPrecision || bytes[2] > kMaxPrecision)
-    return std::nullopt;
-  Sketch sketch(static_cast<TypeKind>(bytes[1]), bytes[2]);
+    return false;
+  Sketch other(static_cast<TypeKind>(bytes[1]), bytes[2]);
   const std::string_view body = bytes.substr(kHeaderBytes);
-  if (bytes[0] == kRegistersTag && body.size() == size_t{1} << sketch.precision_) {
-    sketch.registers_.assign(body.begin(), body.end());
-    const int highest = std::ranges::max(sketch.registers_);
-    if (highest == 0 || highest > 65 - sketch.precision_) return std::nullopt;
-    return sketch;
+  if (bytes[0] == kRegistersTag && body.size() == size_t{1} << other.precision_) {
+    other.registers_.assign(body.begin(), body.end());
+    uint8_t highest = 0;
+    for (const uint8_t rank : other.registers_) highest = std::max(highest, rank);
+    return highest > 0 && highest <= 65 - other.precision_ && Merge(other);
   }
-  if (bytes[0] != kHashesTag || body.size() % sizeof(uint64_t) != 0) return std::nullopt;
+  if (bytes[0] != kHashesTag || body.size() % sizeof(uint64_t) != 0) return false;
+  if (empty()) *this = other;
+  const bool is_alike = kind_ == other.kind_ && precision_ <= other.precision_;
   for (size_t offset = 0; offset < body.size(); offset += sizeof(uint64_t)) {
     uint64_t hash = 0;
     std::memcpy(&hash, &body[offset], sizeof hash);
-    sketch.Add(hash);
+    (is_alike ? *this : other).Add(hash);
   }
-  return sketch;
+  return Merge(other);
 }
 
 void Sketch::Serialize(std::string& out) const {
@@ -71,6 +73,11 @@ void Sketch::AddAll(const Sketch& other) {
   for (const uint64_t hash : other.hashes_) Add(hash);
   if (other.registers_.empty()) return;
   UseRegisters();
+  if (other.precision_ == precision_) {
+    std::ranges::transform(registers_, other.registers_, registers_.begin(),
+                           [](uint8_t a, uint8_t b) { return std::max(a, b); });
+    return;
+  }
   // A register stands for the hash that has its prefix and a single 1, whatever our precision.
   const int rest = 64 - other.precision_;
   for (uint64_t prefix = 0; prefix < other.registers_.size(); ++prefix) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,8 +24,6 @@ class Sketch {
   Sketch() = default;
   Sketch(TypeKind kind, int precision) : kind_(kind), precision_(precision) {}
 
-  // Reads what Serialize wrote.
-  static std::optional<Sketch> Parse(std::string_view bytes);
   void Serialize(std::string& out) const;
 
   bool empty() const { return hashes_.empty() && registers_.empty(); }
@@ -40,6 +37,9 @@ class Sketch {
 
   // Keeps the lower precision. False if the two count values of different types.
   bool Merge(const Sketch& other);
+
+  // The same for what Serialize wrote, and also false if `bytes` are no such thing.
+  bool Merge(std::string_view bytes);
 
   int64_t Estimate() const;
 
