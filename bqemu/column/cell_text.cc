@@ -35,10 +35,13 @@ void AppendRangeJson(std::string& out, Range range, TypeKind element) {
 void AppendExactNumberJson(std::string& out, const Column& column, size_t row) {
   constexpr int64_t kExact = int64_t{1} << 53;
   const size_t start = out.size();
-  AppendCellText(out, column, row);
-  const std::string_view text = std::string_view(out).substr(start);
-  if (text.size() < 16 && text.find('.') == text.npos) return;
-  const std::optional<int64_t> whole = ParseInt64(text);
+  std::optional<int64_t> whole;
+  if (column.type().is(kInt64)) {
+    AppendText(out, whole.emplace(column.Get<int64_t>(row)));
+  } else {
+    AppendCellText(out, column, row);
+    whole = ParseInt64(std::string_view(out).substr(start));
+  }
   if (whole && *whole >= -kExact && *whole <= kExact) return;
   out.insert(start, 1, '"');
   out += '"';
@@ -97,9 +100,10 @@ void AppendCellJson(std::string& out, const Column& column, size_t row) {
     out += ']';
   } else if (kind == kStruct) {
     out += '{';
-    for (size_t i = 0; i < column.type().fields().size(); ++i) {
+    const std::span<const Field> fields = column.type().fields();
+    for (size_t i = 0; i < fields.size(); ++i) {
       if (i > 0) out += ',';
-      AppendJsonString(out, column.type().fields()[i].name);
+      AppendJsonString(out, fields[i].name);
       out += ':';
       AppendCellJson(out, column.field_slots()[i], column.Slot(row));
     }

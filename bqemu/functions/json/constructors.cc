@@ -103,7 +103,7 @@ class JsonObject {
       for (size_t i = 0; i < arguments_.size(); i += 2) pairs_.push_back({i, row, row});
     }
     const RowResult<Json> object = Write(call);
-    if (!object) writer_ = {};
+    if (!object) members_ = {};
     return object;
   }
 
@@ -116,27 +116,31 @@ class JsonObject {
 
   RowResult<Json> Write(Call& call) {
     std::string& out = call.scratch();
-    const ObjectWriter::Object object = writer_.Open(out);
+    const size_t mark = members_.Open();
+    out += '{';
     for (const Pair& pair : pairs_) {
       const Column& keys = arguments_[pair.key_argument].column();
       if (keys.IsNull(pair.key_row)) return FailObject(call, "A key cannot be NULL");
-      key_.clear();
-      AppendJsonString(key_, keys.GetText(pair.key_row));
-      writer_.AddKey(out, object, key_);
+      const size_t offset = out.size();
+      AppendJsonString(out, keys.GetText(pair.key_row));
+      members_.Add(offset, std::string_view(out).substr(offset));
+      out += ':';
       if (!arguments_[pair.key_argument + 1].Append(call, out, pair.value_row)) return std::nullopt;
+      out += ',';
     }
-    writer_.Close(out, object);
-    return CheckDepth(call, out);
+    out.resize(members_.Close(mark, out.data(), out.data() + out.size()) - out.data());
+    return CheckDepth(call, out += '}');
   }
 
   bool of_arrays_;
   std::vector<Encoder> arguments_;
   std::vector<Pair> pairs_;
-  std::string key_;
-  ObjectWriter writer_;
+  MemberSorter members_;
 };
 
 String ToJsonString(Call& call, AnyValue value, Optional<bool> pretty_print) {
+  if (value.type().is(kJson) && !value.is_null() && !pretty_print.value_or(false))
+    return String(value.column.GetText(value.row));
   std::string& out = call.scratch();
   AppendCellJson(out, value.column, value.row);
   if (pretty_print.value_or(false)) AppendIndented(out, std::exchange(out, {}));

@@ -106,4 +106,8 @@ std::optional<Json> FindElement(Json array, int64_t index) {
   return element.empty() ? std::nullopt : std::optional(Json(element));
 }
 
+void VisitItems(Json container, absl::FunctionRef<bool(std::string_view item)> visit) {
+  FindItem(container, [visit](std::string_view item) { return !visit(item); });
+}
+
 }  // namespace bqemu::json

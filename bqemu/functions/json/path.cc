@@ -1,6 +1,7 @@
 #include "bqemu/functions/json/path.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 
@@ -11,10 +12,13 @@
 namespace bqemu::json {
 namespace {
 
-bool IsNameCharacter(char c) {
-  return absl::ascii_isalnum(c) || absl::ascii_isspace(c) || c == '_' || c == '-' || c == ':' ||
-         static_cast<unsigned char>(c) >= 0x80;
-}
+constexpr std::array<bool, 256> kNameCharacters = [] {
+  std::array<bool, 256> table{};
+  std::fill(table.begin() + 0x80, table.end(), true);
+  for (char c = 'a'; c <= 'z'; ++c) table[c] = table[AsciiUpper(c)] = true;
+  for (const char c : std::string_view("0123456789_-: \t\n\v\f\r")) table[c] = true;
+  return table;
+}();
 
 bool Take(std::string_view& text, char c) {
   const bool found = text.starts_with(c);
@@ -23,7 +27,7 @@ bool Take(std::string_view& text, char c) {
 }
 
 std::string_view TakeName(std::string_view& text) {
-  const std::string_view name(text.begin(), std::ranges::find_if_not(text, IsNameCharacter));
+  const std::string_view name = text.substr(0, PlainNameSize(text));
   text.remove_prefix(name.size());
   return name;
 }
@@ -116,8 +120,14 @@ absl::StatusOr<Path> Path::Parse(std::string_view text, Syntax syntax) {
   return path;
 }
 
+size_t PlainNameSize(std::string_view text) {
+  size_t size = 0;
+  while (size < text.size() && kNameCharacters[static_cast<uint8_t>(text[size])]) ++size;
+  return size;
+}
+
 void AppendPathKey(std::string& out, std::string_view name) {
-  if (!name.empty() && std::ranges::all_of(name, IsNameCharacter)) {
+  if (!name.empty() && PlainNameSize(name) == name.size()) {
     out += name;
     return;
   }

@@ -60,4 +60,7 @@ struct PathIn {
 // Writes a key as a standard path has it: in quotes, if it needs them.
 void AppendPathKey(std::string& out, std::string_view name);
 
+// How many bytes at the start of `text` a path could hold without quotes.
+size_t PlainNameSize(std::string_view text);
+
 }  // namespace bqemu::json

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <forward_list>
+#include <span>
 #include <string>
 
 #include <absl/container/inlined_vector.h>
 
 #include "bqemu/functions/json/families.h"
+#include "bqemu/functions/json/lookup.h"
 #include "bqemu/functions/json/path.h"
 #include "bqemu/functions/lift.h"
 
@@ -25,52 +28,68 @@ struct KeyMode {
 
 constexpr size_t kUsualKeys = 32;
 
-struct KeySearch {
-  void ReadValue(int64_t levels, bool in_array) {
-    const bool is_array = cursor.Peek() == '[';
-    const bool unwraps = mode == Mode::kLaxRecursive || (mode == Mode::kLax && !in_array);
-    if (levels == 0 || !cursor.AtContainer() || (is_array && !unwraps)) {
-      cursor.ReadValue();
-      return;
-    }
-    const size_t prefix = path.size();
-    cursor.ForEachItem([&](std::string_view key) {
-      if (!is_array) {
-        if (prefix > 0) path += '.';
-        AppendPathKey(path, *Unquote(key, buffer));
-        found += path;
-        ends.push_back(found.size());
-      }
-      ReadValue(is_array ? levels : levels - 1, is_array);
-      path.resize(prefix);
-      return found.size() <= kMaxValueBytes;  // Each key repeats its parents.
+class KeySearch {
+ public:
+  explicit KeySearch(Mode mode) : mode_(mode) {}
+
+  // Adds the keys in `value`, which is at `path`.
+  void Search(std::string_view value, std::string_view path, int64_t levels, bool in_array) {
+    const bool is_array = value[0] == '[';
+    const bool unwraps = mode_ == Mode::kLaxRecursive || (mode_ == Mode::kLax && !in_array);
+    if (is_array ? !unwraps : value[0] != '{') return;
+    VisitItems(Json(value), [&](std::string_view item) {
+      is_array ? Search(item, path, levels, true) : AddMember(item, path, levels);
+      return !too_large();
     });
   }
 
-  Cursor cursor;
-  Mode mode;
-  std::string& found;  // The keys, one after another.
-  absl::InlinedVector<size_t, kUsualKeys> ends;
-  std::string path;
-  std::string buffer;
+  bool too_large() const { return bytes_ > kMaxValueBytes; }  // Each key repeats its parents.
+
+  std::span<const std::string_view> SortedKeys() {
+    // Canonical order is mostly the order wanted, and initials mostly show it.
+    const auto may_descend = [](std::string_view a, std::string_view b) {
+      return a[0] == b[0] ? a >= b : static_cast<uint8_t>(a[0]) > static_cast<uint8_t>(b[0]);
+    };
+    if (std::ranges::adjacent_find(keys_, may_descend) != keys_.end()) {
+      std::ranges::sort(keys_);
+      keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
+    }
+    return keys_;
+  }
+
+ private:
+  void AddMember(std::string_view member, std::string_view parent, int64_t levels) {
+    std::string_view path = member.substr(1, PlainNameSize(member.substr(1)));
+    size_t key_size = path.size() + 2;
+    if (!parent.empty() || path.empty() || member[key_size - 1] != '"') {
+      const std::string_view key = Cursor(member).ReadString();
+      key_size = key.size();
+      std::string& composed = composed_.emplace_front(parent);
+      if (!parent.empty()) composed += '.';
+      AppendPathKey(composed, *Unquote(key, buffer_));
+      path = composed;
+    }
+    keys_.push_back(path);
+    bytes_ += path.size();
+    if (levels > 1) Search(member.substr(key_size + 1), path, levels - 1, false);
+  }
+
+  Mode mode_;
+  absl::InlinedVector<std::string_view, kUsualKeys> keys_;
+  std::forward_list<std::string> composed_;  // The keys that the document does not spell out.
+  size_t bytes_ = 0;
+  std::string buffer_;
 };
 
 RowResult<ArrayWriter<String>> Keys(Call& call, Json document, Nullable<int64_t> max_depth,
                                     Prepared<KeyMode> mode) {
   if (max_depth.value_or(1) <= 0) return call.Fail("max_depth must be positive.");
-  KeySearch search{Cursor(document), mode->mode, call.scratch()};
-  search.ReadValue(max_depth.value_or(INT64_MAX), false);
-  if (search.found.size() > kMaxValueBytes)
+  KeySearch search(mode->mode);
+  search.Search(document, "", max_depth.value_or(INT64_MAX), false);
+  if (search.too_large())
     return call.Fail("Output of JSON_KEYS exceeds max allowed size of %d bytes", kMaxValueBytes);
-  absl::InlinedVector<std::string_view, kUsualKeys> keys;
-  for (size_t start = 0; const size_t end : search.ends) {
-    keys.emplace_back(&search.found[start], end - start);
-    start = end;
-  }
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   ArrayWriter<String> out(call);
-  for (const std::string_view key : keys) out.Add(String(key));
+  for (const std::string_view key : search.SortedKeys()) out.Add(String(key));
   return out;
 }
 

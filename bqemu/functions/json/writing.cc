@@ -4,7 +4,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <functional>
+#include <ranges>
 #include <span>
 
 #include "bqemu/base/text.h"
@@ -51,6 +53,29 @@ bool IsPlainlyCanonical(std::string_view token) {
   return token.back() != '0' && !token.substr(token[0] == '-' ? 1 : 0).starts_with("0.0000");
 }
 
+// Most objects have too few members to repay the buffer that the standard algorithm allocates.
+template <typename T, typename Less>
+void StableSort(std::span<T> items, Less less) {
+  constexpr size_t kFew = 24;
+  if (items.size() > kFew) return void(std::ranges::stable_sort(items, less));
+  for (size_t i = 1; i < items.size(); ++i) {
+    for (size_t at = i; at > 0 && less(items[at], items[at - 1]); --at)
+      std::swap(items[at], items[at - 1]);
+  }
+}
+
+constexpr size_t kTokenBlock = 32;
+
+// Nothing grows more than a short number can: 1e14 has 17 characters in canonical form.
+constexpr size_t kMostGrowth = 5;
+
+// Both sides have room for a whole block.
+char* CopyToken(std::string_view token, char* out) {
+  std::memcpy(out, token.begin(), kTokenBlock);
+  if (token.size() > kTokenBlock) token.copy(out, token.size());
+  return out + token.size();
+}
+
 }  // namespace
 
 absl::StatusOr<WideNumberMode> WideNumberMode::Prepare(String name) {
@@ -84,51 +109,42 @@ bool AppendNumber(std::string& out, std::string_view token, WideNumbers wide) {
   return false;
 }
 
-ObjectWriter::Object ObjectWriter::Open(std::string& out) const {
-  out += '{';
-  return {out.size(), members_.size()};
-}
-
-void ObjectWriter::AddKey(std::string& out, Object object, std::string_view key) {
-  if (out.size() > object.start) out += ',';
-  members_.push_back({out.size() - object.start, key.size()});
-  out += key;
-  out += ':';
-}
-
-void ObjectWriter::Close(std::string& out, Object object) {
-  const std::span<Member> members = std::span(members_).subspan(object.first_member);
-  const char* text = out.data() + object.start;
-  const auto less = [&](const Member& a, const Member& b) {
+char* MemberSorter::Close(size_t mark, char* begin, char* end) {
+  const std::span<Member> members = std::span(members_).subspan(mark);
+  if (members.empty()) return end;
+  const char* text = begin;
+  const auto less = [&text](const Member& a, const Member& b) {
+    if (a.initial != b.initial && a.initial != 0 && b.initial != 0) return a.initial < b.initial;
     return KeyLess({text + a.offset, a.key_size}, {text + b.offset, b.key_size});
   };
   if (std::ranges::adjacent_find(members, std::not_fn(less)) != members.end()) {
-    unsorted_.assign(out, object.start) += ',';
-    text = unsorted_.data();
-    for (size_t i = 0; i < members.size(); ++i)
-      members[i].end = i + 1 < members.size() ? members[i + 1].offset : unsorted_.size();
-    std::ranges::sort(members, [&](const Member& a, const Member& b) {
-      return a.offset < b.offset ? !less(b, a) : less(a, b);
-    });
-    out += ',';  // Each member is copied with the comma after it.
-    char* end = out.data() + object.start;
+    size_t next = end - begin;
+    if (unsorted_.size() < next) unsorted_.resize(next);
+    text = static_cast<char*>(std::memcpy(unsorted_.data(), begin, next));
+    for (Member& member : std::views::reverse(members))
+      member.size = std::exchange(next, member.offset) - member.offset;
+    StableSort(members, less);
+    end = begin + 1;
     for (size_t i = 0; i < members.size(); ++i) {
       if (i == 0 || less(members[i - 1], members[i]))
-        end = std::copy(text + members[i].offset, text + members[i].end, end);
+        end = std::copy_n(text + members[i].offset, members[i].size, end);
     }
-    out.resize(end - 1 - out.data());
   }
-  members_.resize(object.first_member);
-  out += '}';
+  members_.resize(mark);
+  return end - 1;
 }
 
 RowResult<Json> Canonicalizer::Parse(Call& call, std::string_view text, WideNumbers wide) {
+  in_.clear();
   out_.clear();
+  text.copy(in_.Extend(text.size() + kTokenBlock), text.size());
   wide_ = wide;
   plain_ = IsPlain(text);
-  Cursor cursor(text);
-  if (CopyValue(cursor) && cursor.Peek() == 0 && cursor.at_end()) return Json(out_);
-  objects_ = {};
+  Cursor cursor({in_.data(), text.size()});
+  const char* end = CopyValue(cursor, out_.Extend(kMostGrowth * text.size() + kTokenBlock));
+  if (end != nullptr && cursor.Peek() == 0 && cursor.at_end())
+    return Json(std::string_view(out_.data(), end));
+  members_ = {};
   if (cursor.too_deep()) return FailTooDeep(call);
   if (const std::string_view number = std::exchange(bad_number_, {}); !number.empty()) {
     return call.Fail("Invalid input: Input number: %s %s", number,
@@ -137,49 +153,70 @@ RowResult<Json> Canonicalizer::Parse(Call& call, std::string_view text, WideNumb
                          : "overflows FLOAT64");
   }
   return call.Fail("Invalid input: syntax error while parsing JSON - unexpected %s at byte %d",
-                   cursor.at_end() ? "end of input" : "text", cursor.position() - text.data() + 1);
+                   cursor.at_end() ? "end of input" : "text", cursor.position() - in_.data() + 1);
 }
 
-bool Canonicalizer::CopyValue(Cursor& cursor) {
+char* Canonicalizer::CopyValue(Cursor& cursor, char* out) {
   const char first = cursor.Peek();
-  if (first == '{') {
-    const ObjectWriter::Object object = objects_.Open(out_);
-    const bool complete = cursor.ForEachItem([&](std::string_view key) {
-      const std::string_view canonical = CanonicalString(key);
-      if (canonical.empty()) return false;
-      objects_.AddKey(out_, object, canonical);
-      return CopyValue(cursor);
-    });
-    if (complete) objects_.Close(out_, object);
-    return complete;
+  if (first == '"') return CopyString(cursor.ReadString(), out);
+  if (first == '{' || first == '[') {
+    Cursor inner = cursor;
+    out = CopyContainer(inner, out);
+    cursor = inner;
+    return out;
   }
-  if (first == '[') {
-    out_ += '[';
-    const bool complete = cursor.ForEachItem([&](std::string_view /*key*/) {
-      if (out_.back() != '[') out_ += ',';
-      return CopyValue(cursor);
-    });
-    out_ += ']';
-    return complete;
-  }
-  std::string_view token = cursor.ReadValue();
-  if (first == '"' && !token.empty()) token = CanonicalString(token);
-  if (token.empty()) return false;
-  if (first == '"' || first > '9') {
-    out_ += token;
-  } else if (!AppendNumber(out_, token, wide_)) {
-    bad_number_ = token;
-  }
-  return bad_number_.empty();
+  const std::string_view token = cursor.ReadValue();
+  if (token.empty()) return nullptr;
+  return first > '9' || IsPlainlyCanonical(token) ? CopyToken(token, out)
+                                                  : RewriteNumber(token, out);
 }
 
-std::string_view Canonicalizer::CanonicalString(std::string_view token) {
-  if (plain_ || IsPlain(token)) return token;
+// Works on a copy of the cursor, which the compiler can keep in registers.
+[[gnu::flatten]] char* Canonicalizer::CopyContainer(Cursor& outer, char* out) {
+  Cursor cursor = outer;
+  char* const begin = out;
+  const bool is_object = cursor.Peek() == '{';
+  const size_t mark = members_.Open();
+  *out++ = is_object ? '{' : '[';
+  const bool complete = cursor.ForEachItem([&](std::string_view key) {
+    if (is_object) {
+      char* const key_end = CopyString(key, out);
+      if (key_end == nullptr) return false;
+      members_.Add(out - begin, {out, key_end});
+      out = key_end;
+      *out++ = ':';
+    }
+    out = CopyValue(cursor, out);
+    if (out == nullptr) return false;
+    *out++ = ',';
+    return true;
+  });
+  outer = cursor;
+  if (!complete) return nullptr;
+  out = is_object ? members_.Close(mark, begin, out) : std::max(out - 1, begin + 1);
+  *out++ = is_object ? '}' : ']';
+  return out;
+}
+
+char* Canonicalizer::CopyString(std::string_view token, char* out) {
+  if (token.empty()) return nullptr;
+  return plain_ ? CopyToken(token, out) : RewriteString(token, out);
+}
+
+char* Canonicalizer::RewriteString(std::string_view token, char* out) {
+  if (IsPlain(token)) return CopyToken(token, out);
   const std::optional<std::string_view> text = Unquote(token, unquoted_);
-  if (!text || std::ranges::any_of(token, IsControl)) return {};
-  quoted_.clear();
-  AppendJsonString(quoted_, *text);
-  return quoted_;
+  if (!text || std::ranges::any_of(token, IsControl)) return nullptr;
+  rewritten_.clear();
+  AppendJsonString(rewritten_, *text);
+  return std::ranges::copy(rewritten_, out).out;
+}
+
+char* Canonicalizer::RewriteNumber(std::string_view token, char* out) {
+  rewritten_.clear();
+  if (AppendNumber(rewritten_, token, wide_)) return std::ranges::copy(rewritten_, out).out;
+  bad_number_ = token;
+  return nullptr;
 }
 
 RowResult<Json> CheckDepth(Call& call, std::string_view text) {

@@ -30,27 +30,32 @@ void AppendDouble(std::string& out, double x);
 // Writes a valid number token in canonical form. False if it cannot be stored.
 bool AppendNumber(std::string& out, std::string_view token, WideNumbers wide);
 
-// Writes objects whose members may come in any order, and be nested.
-class ObjectWriter {
+// Finishes objects whose members were written in any order, each with a comma after it. Objects may
+// be nested.
+class MemberSorter {
  public:
-  struct Object {
-    size_t start;
-    size_t first_member;
-  };
+  // Returns the mark that Close needs.
+  size_t Open() const { return members_.size(); }
 
-  Object Open(std::string& out) const;
+  // `key` is a canonical token, at `offset` from the object's opening brace.
+  void Add(size_t offset, std::string_view key) {
+    const bool plain = key[1] != '"' && key[1] != '\\';
+    Member& member = members_.emplace_back();
+    member.offset = offset;
+    member.key_size = key.size();
+    member.initial = plain ? key[1] : 0;
+  }
 
-  // Starts a member, whose value is then to be appended to `out`. `key` is a canonical token.
-  void AddKey(std::string& out, Object object, std::string_view key);
-
-  // Sorts the members, and keeps the first of those with the same key.
-  void Close(std::string& out, Object object);
+  // Sorts the members, keeps the first of those with the same key, and returns where the closing
+  // brace belongs.
+  [[gnu::noinline]] char* Close(size_t mark, char* begin, char* end);
 
  private:
   struct Member {
-    size_t offset;  // From the start of its object.
+    size_t offset;
     size_t key_size;
-    size_t end = 0;
+    size_t size;
+    uint8_t initial;  // The key's first byte, which settles most comparisons; 0 if it is special.
   };
 
   std::vector<Member> members_;  // Of all open objects.
@@ -63,14 +68,18 @@ class Canonicalizer {
   RowResult<Json> Parse(Call& call, std::string_view text, WideNumbers wide);
 
  private:
-  bool CopyValue(Cursor& cursor);
-  std::string_view CanonicalString(std::string_view token);  // Empty if it is malformed.
-
-  std::string out_;
+  // These write at `out` and return the end, or null if the text is malformed.
+  char* CopyValue(Cursor& cursor, char* out);
+  [[gnu::noinline]] char* CopyContainer(Cursor& outer, char* out);
+  char* CopyString(std::string_view token, char* out);
+  [[gnu::noinline]] char* RewriteString(std::string_view token, char* out);
+  [[gnu::noinline]] char* RewriteNumber(std::string_view token, char* out);
+  Vector<char> in_;  // With room after it, so that a short token is copied as one block.
+  Vector<char> out_;
   std::string unquoted_;
-  std::string quoted_;
+  std::string rewritten_;
   bool plain_ = false;  // Whether all strings are known to be canonical already.
-  ObjectWriter objects_;
+  MemberSorter members_;
   WideNumbers wide_ = WideNumbers::kReject;
   std::string_view bad_number_;
 };
