@@ -3,12 +3,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "bqemu/base/text.h"
+#include "bqemu/functions/byte_block.h"
 
 // Reads JSON text in place. BigQuery answers from the first part of a STRING even if the rest is
 // cut off or malformed, which rules out parsers that look at the whole document first.
@@ -30,7 +30,11 @@ class Cursor {
   char Peek() {
     for (; next_ != end_; ++next_) {
       const char c = *next_;
-      if (c > ' ' || (c != ' ' && c != '\n' && c != '\t' && c != '\r')) return c;
+      if (c > ' ') [[likely]]
+        return c;
+      if (c == ' ') [[likely]]
+        continue;
+      if (c != '\n' && c != '\t' && c != '\r') return c;
     }
     return 0;
   }
@@ -86,15 +90,12 @@ class Cursor {
   bool too_deep_ = false;
 };
 
-// Looks at eight bytes at a time: most strings are too short to repay a call of memchr.
+// Most strings are too short to repay a call of memchr.
 inline const char* FindQuoteOrBackslash(const char* next, const char* end) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  for (; end - next >= 8; next += 8) {
-    uint64_t word = 0;
-    std::memcpy(&word, next, sizeof word);
-    const uint64_t found =
-        (((word ^ kOnes * '"') - kOnes) | ((word ^ kOnes * '\\') - kOnes)) & ~word & kOnes * 0x80;
-    if (found != 0) return next + std::countr_zero(found) / 8;
+  for (; static_cast<size_t>(end - next) >= kBlockBytes; next += kBlockBytes) {
+    const ByteBlock block = LoadBlock(next);
+    if (const uint32_t found = Bits((block == '"') | (block == '\\')); found != 0)
+      return next + std::countr_zero(found);
   }
   while (next != end && *next != '"' && *next != '\\') ++next;
   return next;
@@ -103,7 +104,7 @@ inline const char* FindQuoteOrBackslash(const char* next, const char* end) {
 inline bool Cursor::SkipString() {
   for (const char* next = next_ + 1;; next += 2) {
     next = FindQuoteOrBackslash(next, end_);
-    if (next != end_ && *next == '"') {
+    if (next != end_ && *next == '"') [[likely]] {
       next_ = next + 1;
       return true;
     }

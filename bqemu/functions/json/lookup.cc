@@ -3,49 +3,25 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <cstring>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
+#include "bqemu/functions/byte_block.h"
 #include "bqemu/functions/json/cursor.h"
 
 namespace bqemu::json {
 namespace {
 
-using Block = signed char __attribute__((vector_size(16)));
-constexpr size_t kBlockBytes = sizeof(Block);
-
-// One bit for each byte of a comparison's result.
-uint32_t Bits(Block matches) {
-#ifdef __SSE2__
-  return _mm_movemask_epi8(std::bit_cast<__m128i>(matches));
-#else
-  const auto halves = std::bit_cast<std::array<uint64_t, 2> >(matches);
-  const auto gather = [](uint64_t x) {
-    return (x & 0x8040201008040201) * 0x0101010101010101 >> 56;
-  };
-  return static_cast<uint32_t>(gather(halves[0]) | gather(halves[1]) << 8);
-#endif
-}
-
 // Pads the end of the text with zeros.
-Block LoadBlock(std::string_view text) {
-  if (text.size() < kBlockBytes) {
-    std::array<char, kBlockBytes> padded{};
-    text.copy(padded.data(), text.size());
-    return std::bit_cast<Block>(padded);
-  }
-  Block block;
-  std::memcpy(&block, text.data(), kBlockBytes);
-  return block;
+ByteBlock LoadPadded(std::string_view text) {
+  if (text.size() >= kBlockBytes) return LoadBlock(text.data());
+  std::array<char, kBlockBytes> padded{};
+  text.copy(padded.data(), text.size());
+  return LoadBlock(padded.data());
 }
 
 // Finds the brackets and commas that are outside strings, in one block after another.
 class Punctuation {
  public:
-  uint32_t Next(Block block) {
+  uint32_t Next(ByteBlock block) {
     uint32_t escaped = escaped_ >> kBlockBytes;
     for (uint32_t rest = Bits(block == '\\'); rest != 0; rest &= rest - 1)
       escaped |= (rest & -rest & ~escaped) << 1;
@@ -53,7 +29,7 @@ class Punctuation {
     uint32_t quoted = Bits(block == '"') & ~escaped;
     for (size_t shift = 1; shift < kBlockBytes; shift *= 2) quoted ^= quoted << shift;
     quoted_ = quoted ^ -(quoted_ >> (kBlockBytes - 1) & 1);
-    const Block braces = block | ('{' - '[');
+    const ByteBlock braces = block | ('{' - '[');
     return Bits((braces == '{') | (braces == '}') | (block == ',')) & ~quoted_;
   }
 
@@ -69,7 +45,7 @@ std::string_view FindItem(std::string_view container, Predicate wanted) {
   const char* start = container.data() + 1;
   int depth = 0;
   for (size_t offset = 1; offset < container.size(); offset += kBlockBytes) {
-    const Block block = LoadBlock(container.substr(offset));
+    const ByteBlock block = LoadPadded(container.substr(offset));
     for (uint32_t marks = punctuation.Next(block); marks != 0; marks &= marks - 1) {
       const char* mark = &container[offset + std::countr_zero(marks)];
       if (*mark == '{' || *mark == '[') {

@@ -19,12 +19,25 @@ constexpr std::string_view kDigits =
     kBits == 5 ? "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
                : std::string_view("0123456789abcdef").substr(0, 1 << kBits);
 
+// Without a table, the loop vectorizes.
+void WriteHexadecimal(char* __restrict out, std::string_view bytes) {
+  const auto digit = [](uint8_t x) { return static_cast<char>(x + (x < 10 ? '0' : 'a' - 10)); };
+  for (const char byte : bytes) {
+    *out++ = digit(static_cast<uint8_t>(byte) >> 4);
+    *out++ = digit(byte & 0xF);
+  }
+}
+
 template <int kBits>
 RowResult<String> ToDigits(Call& call, Bytes bytes) {
   std::string& out = call.scratch();
   const size_t digits = (8 * bytes.size() + kBits - 1) / kBits;
   out.resize(kBits == 5 ? (digits + 7) / 8 * 8 : digits, '=');
   char* next = out.data();
+  if constexpr (kBits == 4) {
+    WriteHexadecimal(next, bytes);
+    return String(out);
+  }
   uint32_t bits = 0;
   int held = 0;
   for (const char byte : bytes) {

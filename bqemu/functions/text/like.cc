@@ -24,6 +24,18 @@ struct Part {
   size_t units = 0;
 };
 
+// The commonest patterns are "abc%", "%abc" and "%abc%".
+enum class Shape : uint8_t { kPrefix, kSuffix, kInfix, kLiterals, kOther };
+
+Shape ShapeOf(const std::vector<Part>& parts, bool has_gaps) {
+  if (has_gaps || parts.size() == 1) return Shape::kOther;
+  const bool open_start = parts.front().units == 0;
+  const bool open_end = parts.back().units == 0;
+  if (parts.size() == 2 && open_end) return Shape::kPrefix;
+  if (parts.size() == 2 && open_start) return Shape::kSuffix;
+  return parts.size() == 3 && open_start && open_end ? Shape::kInfix : Shape::kLiterals;
+}
+
 struct LikePattern {
   template <typename Text>
   static absl::StatusOr<LikePattern> Prepare(Text text) {
@@ -45,11 +57,13 @@ struct LikePattern {
         if (!kIsString<Text> || !IsUtf8Continuation(text[i])) ++part.units;
       }
     }
+    pattern.shape = ShapeOf(pattern.parts, pattern.has_gaps);
     return pattern;
   }
 
   std::vector<Part> parts{1};
   bool has_gaps = false;
+  Shape shape = Shape::kOther;
 };
 
 // Matches a pattern that has a `%` and no `_`.
@@ -91,7 +105,8 @@ bool TakePart(std::string_view& text, const Part& part) {
 }
 
 template <typename Text>
-bool MatchesWithGaps(const Call& call, std::string_view text, const std::vector<Part>& parts) {
+[[gnu::noinline]] bool MatchesWithGaps(const Call& call, std::string_view text,
+                                       const std::vector<Part>& parts) {
   if (!TakePart<Text>(text, parts.front())) return false;
   if (parts.size() == 1) return text.empty();
   for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
@@ -110,9 +125,20 @@ bool MatchesWithGaps(const Call& call, std::string_view text, const std::vector<
 
 template <typename Text>
 bool Like(Call& call, Text text, Prepared<LikePattern, Text> pattern) {
-  return pattern->has_gaps || pattern->parts.size() == 1
-             ? MatchesWithGaps<Text>(call, text, pattern->parts)
-             : MatchesLiterals<ExactSearch>(text, pattern->parts);
+  const std::vector<Part>& parts = pattern->parts;
+  switch (pattern->shape) {
+    case Shape::kPrefix:
+      return OccursAt(text, 0, parts[0].literal);
+    case Shape::kSuffix:
+      return static_cast<bool>(ExactSearch(text, parts[1].literal).Suffix());
+    case Shape::kInfix:
+      return FindText(text, parts[1].literal) != kNotFound;
+    case Shape::kLiterals:
+      return MatchesLiterals<ExactSearch>(text, parts);
+    case Shape::kOther:
+      break;
+  }
+  return OccursAt(text, 0, parts[0].literal) && MatchesWithGaps<Text>(call, text, parts);
 }
 
 RowResult<bool> CollatedLike(Call& call, String text, Prepared<LikePattern> pattern) {

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "bqemu/base/utf8.h"
+#include "bqemu/functions/byte_block.h"
 #include "bqemu/types/scalars.h"
 
 // A STRING is a sequence of characters and BYTES one of bytes. Calling either a unit lets one
@@ -96,23 +97,22 @@ void AppendUnit(std::string& out, char32_t unit) {
 inline size_t FindText(std::string_view text, std::string_view needle, size_t from = 0) {
   constexpr size_t kLongNeedle = 32;  // Past this, only memmem's linear worst case will do.
   const size_t size = needle.size();
-  if (size == 0 || size + 7 > text.size() || from > text.size()) return text.find(needle, from);
+  if (size == 0 || size + kBlockBytes - 1 > text.size() || from > text.size())
+    return text.find(needle, from);
   if (size > kLongNeedle) {
     const void* found = memmem(text.data() + from, text.size() - from, needle.data(), size);
     return found == nullptr ? kNotFound : static_cast<const char*>(found) - text.data();
   }
-  // Tries eight offsets at once for the needle's first and last byte.
-  const uint64_t first = InEveryByte(needle.front());
-  const uint64_t last = InEveryByte(needle.back());
-  const size_t final_block = text.size() - size - 7;
-  for (; from + size <= text.size(); from += 8) {
+  // Tries a block of offsets at once for the needle's first and last byte.
+  const auto first = static_cast<signed char>(needle.front());
+  const auto last = static_cast<signed char>(needle.back());
+  const size_t final_block = text.size() - size - (kBlockBytes - 1);
+  for (; from + size <= text.size(); from += kBlockBytes) {
     const size_t block = std::min(from, final_block);
-    const uint64_t differ =
-        (LoadWord(&text[block]) ^ first) | (LoadWord(&text[block + size - 1]) ^ last);
-    const uint64_t nonzero = ((differ & InEveryByte(0x7F)) + InEveryByte(0x7F)) | differ;
-    for (uint64_t hits = (~nonzero & InEveryByte(0x80)) >> 8 * (from - block); hits != 0;
-         hits &= hits - 1) {
-      const size_t offset = from + std::countr_zero(hits) / 8;
+    const uint32_t both =
+        Bits((LoadBlock(&text[block]) == first) & (LoadBlock(&text[block + size - 1]) == last));
+    for (uint32_t hits = both >> (from - block); hits != 0; hits &= hits - 1) {
+      const size_t offset = from + std::countr_zero(hits);
       if (size <= 2 || std::memcmp(&text[offset], needle.data(), size) == 0) return offset;
     }
   }
