@@ -57,8 +57,7 @@ RowResult<To> Narrow(Call& call, From x) {
 // To and from text.
 
 template <typename T>
-String Print(Call& call, T x) {
-  std::string& out = call.scratch();
+void Print(const Call& call, std::string& out, T x) {
   if constexpr (std::is_same_v<T, Timestamp>) {
     AppendText(out, x, call.zone());
   } else if constexpr (std::is_same_v<T, Range>) {
@@ -66,7 +65,31 @@ String Print(Call& call, T x) {
   } else {
     AppendText(out, x);
   }
-  return String(out);
+}
+
+// Prints all rows before it makes their cells: reading text that was just written in small pieces
+// stalls the processor for longer than printing takes.
+template <typename T>
+Column PrintRows(Call& call) {
+  constexpr size_t kUsualBytes = 24;
+  ResultWriter<String> out(call, call.NullRows());
+  const uint8_t* nulls = out.initial_nulls();
+  const ArgumentReader<T> values(call.arguments(), 0);
+  std::string& text = call.scratch();
+  text.reserve(call.size() * kUsualBytes);
+  Vector<size_t> ends(call.size());
+  for (size_t row = 0; row < call.size(); ++row) {
+    if (nulls == nullptr || nulls[row] == 0) Print(call, text, values.Get(row));
+    ends[row] = text.size();
+  }
+  for (size_t row = 0, begin = 0; row < call.size(); begin = ends[row++])
+    out.Set(row, String(std::string_view(&text[begin], ends[row] - begin)));
+  return out.Finish();
+}
+
+template <typename T>
+Overload Printing() {
+  return Columnwise({ArgumentReader<T>::Declare()}, TypeKind::kString, PrintRows<T>).NeverFails();
 }
 
 template <typename T, std::optional<T> (*kParse)(std::string_view)>
@@ -254,17 +277,17 @@ std::vector<Overload> CastOverloads() {
           Lift<Narrow<Big, Numeric, ToNumeric>>(),
           Lift<Narrow<double, Numeric, ToNumeric>>(),
           Lift<Narrow<double, BigNumeric, ToBigNumeric>>(),
-          Lift<Print<bool>>(),
-          Lift<Print<int64_t>>(),
-          Lift<Print<double>>(),
-          Lift<Print<Numeric>>(),
-          Lift<Print<BigNumeric>>(),
-          Lift<Print<Date>>(),
-          Lift<Print<Time>>(),
-          Lift<Print<Datetime>>(),
-          Lift<Print<Timestamp>>(),
-          Lift<Print<Interval>>(),
-          Lift<Print<Range>>(),
+          Printing<bool>(),
+          Printing<int64_t>(),
+          Printing<double>(),
+          Printing<Numeric>(),
+          Printing<BigNumeric>(),
+          Printing<Date>(),
+          Printing<Time>(),
+          Printing<Datetime>(),
+          Printing<Timestamp>(),
+          Printing<Interval>(),
+          Printing<Range>(),
           Lift<Parse<bool, ParseBool>>(),
           Lift<Parse<int64_t, ParseInt64>>(),
           Lift<Parse<double, ParseFloat64>>(),

@@ -47,9 +47,12 @@ std::optional<double> ParseFloat64(std::string_view text) {
 
 void AppendText(std::string& out, bool x) { out += x ? "true" : "false"; }
 
-void AppendText(std::string& out, int64_t x) {
-  std::array<char, 20> digits{};
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), x).ptr - digits.data());
+// Writes in place, since copying digits that were just written stalls the processor.
+[[gnu::flatten]] void AppendText(std::string& out, int64_t x) {
+  constexpr std::string_view kLongest = "-9223372036854775808";
+  const size_t start = out.size();
+  char* const first = &out.append(kLongest)[start];
+  out.erase(start + (std::to_chars(first, first + kLongest.size(), x).ptr - first));
 }
 
 void AppendText(std::string& out, double x) {

@@ -96,7 +96,14 @@ std::optional<Integer> ParseScaled(std::string_view text, int scale, int max_dig
   const int64_t kept = whole_size + decimal->exponent + scale;
   if (kept - first > max_digits) return std::nullopt;
   Integer scaled = 0;
-  for (int64_t i = first; i < kept; ++i) scaled = scaled * 10 + digit(i);
+  // A machine word takes many digits for each step of wide arithmetic.
+  for (int64_t i = first; i < kept;) {
+    int64_t digits = 0;
+    int64_t power = 1;
+    for (const int64_t end = std::min(kept, i + 18); i < end; ++i, power *= 10)
+      digits = digits * 10 + digit(i);
+    scaled = scaled * power + digits;
+  }
   if (digit(kept) >= 5) ++scaled;
   return decimal->negative ? Integer(-scaled) : scaled;
 }
@@ -132,14 +139,10 @@ WideInteger Widen(const BigNumeric& x) {
 }
 
 std::optional<BigNumeric> BigNumericFromScaled(const WideInteger& scaled) {
-  const WideInteger bound = WideInteger(1) << 255;
-  if (scaled >= bound || scaled < -bound) return std::nullopt;
-  WideInteger bits = scaled < 0 ? WideInteger(scaled + 2 * bound) : scaled;
-  BigNumeric x;
-  for (uint64_t& word : x.words) {
-    word = static_cast<uint64_t>(bits & std::numeric_limits<uint64_t>::max());
-    bits >>= 64;
-  }
+  static constexpr WideInteger kBound = WideInteger(1) << 255;
+  if (scaled >= kBound || scaled < -kBound) return std::nullopt;
+  BigNumeric x{};
+  export_bits(scaled < 0 ? WideInteger(scaled + 2 * kBound) : scaled, x.words.begin(), 64, false);
   return x;
 }
 
@@ -204,7 +207,8 @@ std::optional<Numeric> Round(Numeric x, int64_t digits, Rounding rounding) {
 
 std::optional<Numeric> ParseNumeric(std::string_view text) {
   const std::optional<Int128> scaled = ParseScaled<Int128>(text, kNumericScale, 38);
-  return scaled ? NumericFromScaled(*scaled) : std::nullopt;
+  if (!scaled || *scaled > kMaxNumericScaled || *scaled < -kMaxNumericScaled) return std::nullopt;
+  return Numeric{*scaled};
 }
 
 void AppendText(std::string& out, Numeric x) {

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <bit>
+#include <chrono>
 #include <cstdlib>
+#include <cstring>
 
 #include "bqemu/types/calendar.h"
 #include "bqemu/types/text_cursor.h"
@@ -10,7 +12,84 @@
 namespace bqemu {
 namespace {
 
+// Three numbers of two digits with a separator between them, as in "23:59:07", fill one word.
+static_assert(std::endian::native == std::endian::little);
+using Pairs = std::array<unsigned, 3>;
+
+constexpr uint64_t ZeroPairs(char separator) {
+  return 0x3030'0030'3000'3030 + static_cast<uint64_t>(separator) * 0x0100'0001'0000;
+}
+
+bool ReadPairs(std::string_view text, char separator, Pairs& pairs) {
+  uint64_t word = 0;
+  if (text.size() < sizeof word) return false;
+  std::memcpy(&word, text.data(), sizeof word);
+  word ^= ZeroPairs(separator);
+  if (((word | (word + 0x7676'7F76'767F'7676)) & 0x8080'8080'8080'8080) != 0) return false;
+  word = word * 10 + (word >> 8);
+  pairs = {static_cast<uint8_t>(word), static_cast<uint8_t>(word >> 24),
+           static_cast<uint8_t>(word >> 48)};
+  return true;
+}
+
+void WritePairs(char* out, char separator, Pairs pairs) {
+  const uint64_t spread = pairs[0] | uint64_t{pairs[1]} << 24 | uint64_t{pairs[2]} << 48;
+  const uint64_t tens = (spread * 103 >> 10) & 0x000F'0000'0F00'000F;
+  const uint64_t word = (tens | (spread - 10 * tens) << 8) + ZeroPairs(separator);
+  std::memcpy(out, &word, sizeof word);
+}
+
+// Appends `layout`, and returns where it is, to be filled in.
+char* AppendLayout(std::string& out, std::string_view layout) {
+  const size_t start = out.size();
+  return &out.append(layout)[start];
+}
+
+void AppendDate(std::string& out, Date x) {
+  if (x > kMaxDate) out += '1';  // A time zone can take a TIMESTAMP into the year 10000.
+  char* const text = AppendLayout(out, "YYYY-MM-DD");
+  const std::chrono::year_month_day civil = std::chrono::sys_days(std::chrono::days(x.days));
+  const unsigned year = static_cast<int>(civil.year());
+  text[0] = static_cast<char>('0' + year / 1000 % 10);
+  text[1] = static_cast<char>('0' + year / 100 % 10);
+  WritePairs(
+      text + 2, '-',
+      {year % 100, static_cast<unsigned>(civil.month()), static_cast<unsigned>(civil.day())});
+}
+
+void WriteClock(char* out, Time x) {
+  const auto seconds = static_cast<uint32_t>(x.micros / kMicrosPerSecond);
+  WritePairs(out, ':', {seconds / 3600, seconds / 60 % 60, seconds % 60});
+}
+
+// These read the usual layouts, "2024-06-05" and "07:08:09", at the start of `text` and in a few
+// steps. What they refuse may still be valid.
+
+bool ReadUsualDate(std::string_view text, Date& date) {
+  Pairs pairs;
+  if (text.size() < 2 || !IsDigit(text[0]) || !IsDigit(text[1]) ||
+      !ReadPairs(text.substr(2), '-', pairs))
+    return false;
+  const int year = (text[0] - '0') * 1000 + (text[1] - '0') * 100 + static_cast<int>(pairs[0]);
+  const std::chrono::year_month_day civil{std::chrono::year(year), std::chrono::month(pairs[1]),
+                                          std::chrono::day(pairs[2])};
+  if (year == 0 || !civil.ok()) return false;
+  date = {std::chrono::sys_days(civil).time_since_epoch().count()};
+  return true;
+}
+
+bool ReadUsualTime(std::string_view text, Time& time) {
+  Pairs pairs;
+  if (!ReadPairs(text, ':', pairs) || pairs[0] > 23 || pairs[1] > 59 || pairs[2] > 59) return false;
+  time = {((pairs[0] * 60 + pairs[1]) * 60 + pairs[2]) * kMicrosPerSecond};
+  return true;
+}
+
 std::optional<Date> TakeDate(TextCursor& cursor) {
+  if (Date date; ReadUsualDate(cursor.rest(), date)) {
+    cursor.Skip(sizeof "YYYY-MM-DD" - 1);
+    return date;
+  }
   const std::optional<int64_t> year = cursor.TakeNumber(4, 4);
   if (!year || !cursor.Take('-')) return std::nullopt;
   const std::optional<int64_t> month = cursor.TakeNumber(1, 2);
@@ -21,6 +100,11 @@ std::optional<Date> TakeDate(TextCursor& cursor) {
 
 // Only a TIMESTAMP keeps the fraction of a leap second.
 std::optional<Time> TakeTime(TextCursor& cursor, bool keeps_leap_fraction = false) {
+  if (Time time; ReadUsualTime(cursor.rest(), time)) {
+    cursor.Skip(sizeof "HH:MM:SS" - 1);
+    const std::optional<int64_t> micros = cursor.TakeFraction();
+    return micros ? std::optional(Time{time.micros + *micros}) : std::nullopt;
+  }
   const std::optional<int64_t> hour = cursor.TakeNumber(1, 2);
   if (!hour || !cursor.Take(':')) return std::nullopt;
   const std::optional<int64_t> minute = cursor.TakeNumber(1, 2);
@@ -71,19 +155,9 @@ void AppendBound(std::string& out, int64_t bound, TypeKind element, const TimeZo
   }
 }
 
-// Three numbers of two digits, made in one word.
-void AppendPairs(std::string& out, uint64_t a, uint64_t b, uint64_t c, char separator) {
-  static_assert(std::endian::native == std::endian::little);
-  const uint64_t pairs = a | b << 24 | c << 48;
-  const uint64_t tens = (pairs * 103 >> 10) & 0x000F'0000'0F00'000F;
-  const uint64_t word = (tens | (pairs - 10 * tens) << 8) + 0x3030'0030'3000'3030 +
-                        static_cast<uint64_t>(separator) * 0x0100'0001'0000;
-  out.append(std::bit_cast<std::array<char, 8>>(word).data(), 8);
-}
-
 }  // namespace
 
-std::optional<Date> ParseDate(std::string_view text) {
+[[gnu::flatten]] std::optional<Date> ParseDate(std::string_view text) {
   TextCursor cursor(text);
   const std::optional<Date> date = TakeDate(cursor);
   return cursor.done() ? date : std::nullopt;
@@ -96,7 +170,7 @@ std::optional<Time> ParseTime(std::string_view text) {
   return Time{time->micros % kMicrosPerDay};
 }
 
-std::optional<Datetime> ParseDatetime(std::string_view text) {
+[[gnu::flatten]] std::optional<Datetime> ParseDatetime(std::string_view text) {
   TextCursor cursor(text);
   const std::optional<Datetime> civil = TakeDatetime(cursor);
   return civil && cursor.done() && IsValid(*civil) ? civil : std::nullopt;
@@ -156,22 +230,19 @@ void AppendFraction(std::string& out, int64_t micros) {
   }
 }
 
-void AppendText(std::string& out, Date x) {
-  const YearMonthDay civil = Split(x);
-  AppendPadded(out, civil.year / 100, 2);
-  AppendPairs(out, civil.year % 100, civil.month, civil.day, '-');
-}
+[[gnu::flatten]] void AppendText(std::string& out, Date x) { AppendDate(out, x); }
 
 void AppendText(std::string& out, Time x) {
-  const auto seconds = static_cast<uint32_t>(x.micros / kMicrosPerSecond);
-  AppendPairs(out, seconds / 3600, seconds / 60 % 60, seconds % 60, ':');
+  WriteClock(AppendLayout(out, "HH:MM:SS"), x);
   AppendFraction(out, x.micros % kMicrosPerSecond);
 }
 
-void AppendText(std::string& out, Datetime x, char separator) {
-  AppendText(out, DateOf(x));
-  out += separator;
-  AppendText(out, TimeOf(x));
+[[gnu::flatten]] void AppendText(std::string& out, Datetime x, char separator) {
+  AppendDate(out, DateOf(x));
+  char* const clock = AppendLayout(out, "THH:MM:SS");
+  clock[0] = separator;
+  WriteClock(clock + 1, TimeOf(x));
+  AppendFraction(out, TimeOf(x).micros % kMicrosPerSecond);
 }
 
 void AppendText(std::string& out, Timestamp x, const TimeZone& zone) {

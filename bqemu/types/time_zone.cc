@@ -1,6 +1,7 @@
 #include "bqemu/types/time_zone.h"
 
 #include <algorithm>
+#include <vector>
 
 #include <absl/strings/ascii.h>
 
@@ -46,7 +47,26 @@ std::optional<TimeZone> TimeZone::Parse(std::string_view text) {
 }
 
 int64_t TimeZone::NamedOffsetAt(Timestamp moment) const {
-  return named_->At(absl::FromUnixSeconds(FloorDiv(moment.micros, kMicrosPerSecond))).offset;
+  // Each thread remembers the offsets of spans of 38 hours, too short for clocks to change and
+  // change back in.
+  constexpr int kSpanBits = 37;
+  constexpr size_t kRemembered = 4096;
+  struct Span {
+    absl::TimeZone zone;
+    int32_t number = INT32_MIN;
+    int32_t offset = 0;
+  };
+  thread_local std::vector<Span> spans(kRemembered);
+  const int64_t number = moment.micros >> kSpanBits;
+  Span& span = spans[static_cast<size_t>(number) % kRemembered];
+  if (span.number == number && span.zone == *named_) return span.offset;
+  const auto offset_at = [&](int64_t micros) {
+    return named_->At(absl::FromUnixSeconds(FloorDiv(micros, kMicrosPerSecond))).offset;
+  };
+  const int offset = offset_at(number << kSpanBits);
+  if (offset != offset_at((number + 1) << kSpanBits)) return offset_at(moment.micros);
+  span = {*named_, static_cast<int32_t>(number), offset};
+  return offset;
 }
 
 Timestamp TimeZone::FromCivil(Datetime civil) const {

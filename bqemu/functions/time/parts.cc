@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include "bqemu/functions/dense.h"
 #include "bqemu/functions/time/dense_times.h"
 #include "bqemu/functions/time/families.h"
 #include "bqemu/functions/time/periods.h"
@@ -21,6 +22,31 @@ template <typename T>
 int64_t ExtractFromTime(Time x, DatePart part) { return PartOf(Combine({}, x), part); }
 int64_t ExtractFromTimestamp(Timestamp x, DatePart part, const TimeZone& zone) {
   return PartOf(zone.ToCivil(x), part);
+}
+
+// Does 65,536 days of the regular years, by arithmetic that vectorizes. Its years begin in March,
+// which puts the leap day last, and their months' lengths then follow a straight line.
+template <DatePart kPart>
+int64_t QuickExtract(int64_t cell, uint64_t& doubt) {
+  constexpr int kFirstYear = 1920;
+  constexpr int kDaysBeforeJanuary = 306;
+  constexpr Date kStart = FirstOfMonth(kFirstYear, 3);
+  const uint64_t since = static_cast<uint64_t>(cell) - kStart.days;
+  doubt |= since >> 16;
+  const auto days = static_cast<int32_t>(since) & 0xFFFF;
+  const auto years = static_cast<int32_t>((static_cast<float>(days) + 0.875F) * (1 / 365.25F));
+  const int32_t into_year = days - (years * 1461 >> 2);
+  const int32_t next_year = into_year >= kDaysBeforeJanuary ? 1 : 0;
+  if constexpr (kPart == kYear) return kFirstYear + years + next_year;
+  return ((into_year * 2141 + 197'913) >> 16) - 12 * next_year;
+}
+
+bool ExtractFromDates(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
+  if (part == kYear && DenseLoop<QuickExtract<kYear>>(out.data(), out.size(), in) == 0) return true;
+  if (part == kMonth && DenseLoop<QuickExtract<kMonth>>(out.data(), out.size(), in) == 0)
+    return true;
+  return LoopByPart<Date, Extract<Date>, kDay, kMonth, kQuarter, kYear, kDayOfWeek>(out, in, part,
+                                                                                    offset);
 }
 
 template <typename T>
@@ -116,14 +142,13 @@ int64_t TimestampDiff(Timestamp end, Timestamp start, DatePart part) {
 }
 
 void RegisterExtraction(FunctionRegistry& registry) {
-  constexpr TimeLoop kDates =
-      LoopByPart<Date, Extract<Date>, kDay, kMonth, kQuarter, kYear, kDayOfWeek>;
   constexpr TimeLoop kTimes =
       LoopByPart<Datetime, Extract<Datetime>, kMinute, kHour, kDay, kMonth, kYear, kDayOfWeek>;
-  registry.AddScalar("EXTRACT", {LiftTimeLoop<Extract<Date>, kDates>().Parts(~kClockParts),
-                                 LiftTimeLoop<ExtractFromTimestamp, kTimes>(),
-                                 LiftTimeLoop<Extract<Datetime>, kTimes>(),
-                                 LiftTimeLoop<ExtractFromTime, kTimes>().Parts(kClockParts)});
+  registry.AddScalar(
+      "EXTRACT",
+      {LiftTimeLoop<Extract<Date>, ExtractFromDates>().Parts(~kClockParts),
+       LiftTimeLoop<ExtractFromTimestamp, kTimes>(), LiftTimeLoop<Extract<Datetime>, kTimes>(),
+       LiftTimeLoop<ExtractFromTime, kTimes>().Parts(kClockParts)});
 }
 
 void RegisterTruncation(FunctionRegistry& registry) {
