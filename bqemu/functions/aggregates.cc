@@ -1,6 +1,7 @@
 #include <cmath>
 #include <functional>
 
+#include "bqemu/base/vectorized.h"
 #include "bqemu/functions/lift_aggregate.h"
 #include "bqemu/functions/registry.h"
 #include "bqemu/types/numeric.h"
@@ -51,9 +52,22 @@ struct CountIf {
 };
 
 // Sums overflow only if the total does, whatever the order of the rows.
+// The halves of up to 2^32 numbers add up without a carry, so the loop vectorizes.
+BQEMU_VECTORIZED Int128 SumOf(std::span<const int64_t> numbers) {
+  constexpr uint64_t kBias = uint64_t{1} << 63;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  for (const int64_t x : numbers) {
+    low += x & UINT32_MAX;
+    high += (x ^ kBias) >> 32;
+  }
+  return (Int128{high} << 32) + low - Int128{kBias} * numbers.size();
+}
+
 template <bool kAverage>
 struct IntegerSum {
   void Add(int64_t x) { Merge({x, 1}); }
+  void AddAll(std::span<const int64_t> numbers) { Merge({SumOf(numbers), std::ssize(numbers)}); }
   void Merge(const IntegerSum& later) {
     sum += later.sum;
     count += later.count;

@@ -19,6 +19,7 @@
 //   registry.AddAggregate("SUM", {LiftAggregate<Sum>()});
 //
 // Add takes what a scalar function may, but for Prepared and TimeZone; text lasts for the call.
+// A class may also have AddAll(std::span<const int64_t>), for a whole batch without NULLs.
 
 namespace bqemu {
 
@@ -67,6 +68,10 @@ class StateAccumulator final : public Accumulator {
     const bool any_null =
         ((kIndex < arguments.size() && arguments[kIndex].nulls() != nullptr) || ...);
     if (states_.size() == 1 && !any_null) {
+      if constexpr (requires { &State::AddAll; }) {
+        if (arguments[0].is_flat())
+          return states_[0].AddAll({arguments[0].cells<int64_t>(), groups.size()});
+      }
       State state = std::move(states_[0]);  // A local can live in registers.
       for (size_t row = 0; row < groups.size(); ++row)
         state.Add(std::get<kIndex>(readers).Get(row)...);

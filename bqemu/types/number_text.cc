@@ -12,6 +12,25 @@
 
 namespace bqemu {
 
+namespace {
+
+// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
+// NaN for text that is not so few digits with an optional point.
+double ShortDecimal(std::string_view text) {
+  constexpr double kOther = std::numeric_limits<double>::quiet_NaN();
+  if (text.empty() || text.size() > 15 || !IsDigit(text[0])) return kOther;
+  int64_t digits = 0;
+  int64_t scale = 1;
+  size_t i = 0;
+  for (; i < text.size() && IsDigit(text[i]); ++i) digits = digits * 10 + (text[i] - '0');
+  if (i < text.size() && text[i] == '.') ++i;
+  for (; i < text.size() && IsDigit(text[i]); ++i, scale *= 10)
+    digits = digits * 10 + (text[i] - '0');
+  return i == text.size() ? static_cast<double>(digits) / static_cast<double>(scale) : kOther;
+}
+
+}  // namespace
+
 std::optional<bool> ParseBool(std::string_view text) {
   if (EqualsIgnoreCase(text, "true")) return true;
   if (EqualsIgnoreCase(text, "false")) return false;
@@ -36,6 +55,9 @@ std::optional<int64_t> ParseInt64(std::string_view text) {
 }
 
 std::optional<double> ParseFloat64(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (const double magnitude = ShortDecimal(text.substr(negative ? 1 : 0)); !std::isnan(magnitude))
+    return negative ? -magnitude : magnitude;
   double x = 0;
   const char* begin = text.data();
   const char* end = begin + text.size();

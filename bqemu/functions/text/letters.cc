@@ -66,6 +66,7 @@ String Initcap(Call& call, String text, Optional<String> delimiters) {
   std::string& out = call.scratch();
   bool starts_word = true;
   for (size_t offset = 0; offset < text.size();) {
+    if (delimiters && delimiters->size() >= kLongTextBytes) AtLongValue(call);
     const size_t start = offset;
     char32_t c = NextUnit<String>(text, offset);
     const bool is_delimiter =

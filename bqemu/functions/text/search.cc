@@ -39,12 +39,14 @@ RowResult<int64_t> Instr(Call& call, Text text, Text needle, int64_t position, i
     found = search.Next(FirstUnits<Text>(text, distance - 1).size());
     while (found && --occurrence > 0) {
       if (found.begin == text.size()) return 0;
+      if (needle.size() >= kLongTextBytes) AtLongValue(call);
       found = search.Next(found.begin + UnitSize<Text>(text[found.begin]));
     }
   } else {
     found = search.Previous(text.size() - LastUnits<Text>(text, distance).size());
     while (found && --occurrence > 0) {
       if (found.begin == 0) return 0;
+      if (needle.size() >= kLongTextBytes) AtLongValue(call);
       found = search.Previous(found.begin - LastUnits<Text>(text.substr(0, found.begin), 1).size());
     }
   }
