@@ -96,6 +96,7 @@ Column Reverse(Call& call) {
   Vector<RowIndex> reversed;
   for (size_t row = 0; row < call.size(); ++row) {
     const ArrayCell array = arrays.Get<ArrayCell>(row);
+    if (array.length >= kLongArrayLength) AtLongValue(call);
     cells[row] = {static_cast<RowIndex>(reversed.size()), array.length};
     for (RowIndex i = array.length; i-- > 0;) reversed.push_back(array.offset + i);
   }
@@ -113,6 +114,7 @@ Column Concat(Call& call) {
     }
     for (const Column& arrays : call.arguments()) {
       const ArrayCell array = arrays.Get<ArrayCell>(row);
+      if (array.length >= kLongArrayLength) AtLongValue(call);
       out.elements().Append(arrays.elements(), array.offset, array.length);
     }
     out.CloseArray();

@@ -119,6 +119,22 @@ Column CollationKey(Call& call) {
 
 }  // namespace
 
+// For a long needle rfind takes quadratic time, so stretches of the text are reversed and searched.
+size_t FindTextBackwards(std::string_view text, std::string_view needle, size_t from) {
+  constexpr size_t kLongNeedle = 32;
+  if (needle.size() <= kLongNeedle) return text.rfind(needle, from);
+  const std::string reversed(needle.rbegin(), needle.rend());
+  std::string stretch;
+  for (text = text.substr(0, from + needle.size()); text.size() >= needle.size();
+       text.remove_suffix(needle.size())) {
+    const std::string_view last = LastUnits<Bytes>(text, 2 * needle.size());
+    stretch.assign(last.rbegin(), last.rend());
+    if (const size_t found = FindText(stretch, reversed); found != kNotFound)
+      return text.size() - found - needle.size();
+  }
+  return kNotFound;
+}
+
 void RegisterSearchFunctions(FunctionRegistry& registry) {
   using Collated = CollatedSearch;
   registry.AddScalar("STARTS_WITH",

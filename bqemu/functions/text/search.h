@@ -21,6 +21,9 @@ inline bool OccursAt(std::string_view text, size_t offset, std::string_view need
          (needle.size() <= 2 || std::memcmp(&text[offset], &needle.front(), needle.size()) == 0);
 }
 
+// The offset of the last `needle` that starts at or before `from`, or kNotFound.
+size_t FindTextBackwards(std::string_view text, std::string_view needle, size_t from);
+
 class ExactSearch {
  public:
   ExactSearch(std::string_view text, std::string_view needle) : text_(text), needle_(needle) {}
@@ -30,7 +33,7 @@ class ExactSearch {
 
   // The nearest occurrence that begins at or after `offset`, and at or before it.
   Occurrence Next(size_t offset) const { return At(FindText(text_, needle_, offset)); }
-  Occurrence Previous(size_t offset) const { return At(text_.rfind(needle_, offset)); }
+  Occurrence Previous(size_t offset) const { return At(FindTextBackwards(text_, needle_, offset)); }
 
   Occurrence Prefix() const { return At(OccursAt(text_, 0, needle_) ? 0 : kNotFound); }
   Occurrence Suffix() const {
