@@ -1,3 +1,7 @@
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 #include <libpsl.h>
@@ -120,28 +124,46 @@ size_t LabelFromEnd(std::string_view name, size_t labels) {
   return labels == 1 ? 0 : kNotFound;
 }
 
+// How many labels of `name` are its ICANN public suffix; 0 if it has none.
+size_t LookUpSuffix(const std::string& name) {
+  constexpr size_t kMostSuffixLabels = 6;
+  if (name.empty() || name.find("..") != kNotFound || name.find('\0') != kNotFound) return 0;
+  for (size_t labels = kMostSuffixLabels; labels > 0; --labels) {
+    const size_t suffix = LabelFromEnd(name, labels);
+    if (suffix != kNotFound && psl_is_public_suffix2(psl_builtin(), &name[suffix],
+                                                     PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE) != 0) {
+      return labels;
+    }
+  }
+  return 0;
+}
+
+// The list is slow to search and hosts recur, so each thread remembers those it met last.
+size_t SuffixLabels(const std::string& name) {
+  constexpr size_t kRemembered = 1024;
+  constexpr size_t kLongestHost = 253;
+  if (name.size() > kLongestHost) return LookUpSuffix(name);
+  thread_local std::vector<std::pair<std::string, size_t>> hosts(kRemembered);
+  auto& [host, labels] = hosts[std::hash<std::string>()(name) % kRemembered];
+  if (host != name) {
+    host = name;
+    labels = LookUpSuffix(name);
+  }
+  return labels;
+}
+
 // The host's ICANN public suffix, with `kLabelsBefore` more labels.
 template <size_t kLabelsBefore>
 std::optional<Slice<String>> Domain(Call& call, String url) {
-  constexpr size_t kMostSuffixLabels = 6;
   const std::optional<Slice<String>> found = Host(url);
   if (!found) return std::nullopt;
   std::string_view host = found->text;
   while (host.starts_with('.')) host.remove_prefix(1);
   std::string& name = call.scratch();
   AssignAsciiLower(name, host.substr(0, host.find_last_not_of('.') + 1));
-  if (name.empty() || name.find("..") != kNotFound || name.find('\0') != kNotFound)
-    return std::nullopt;
-  for (size_t labels = kMostSuffixLabels; labels > 0; --labels) {
-    const size_t suffix = LabelFromEnd(name, labels);
-    if (suffix == kNotFound || psl_is_public_suffix2(psl_builtin(), &name[suffix],
-                                                     PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE) == 0) {
-      continue;
-    }
-    const size_t begin = LabelFromEnd(name, labels + kLabelsBefore);
-    return begin == kNotFound ? std::nullopt : std::optional(Slice<String>{host.substr(begin)});
-  }
-  return std::nullopt;
+  const size_t labels = SuffixLabels(name);
+  const size_t begin = labels == 0 ? kNotFound : LabelFromEnd(name, labels + kLabelsBefore);
+  return begin == kNotFound ? std::nullopt : std::optional(Slice<String>{host.substr(begin)});
 }
 
 }  // namespace
