@@ -12,7 +12,7 @@ namespace {
 
 // Pads the end of the text with zeros.
 ByteBlock LoadPadded(std::string_view text) {
-  if (text.size() >= kBlockBytes) return LoadBlock(text.data());
+  if (text.size() >= kBlockBytes) return LoadBlock(&text.front());
   std::array<char, kBlockBytes> padded{};
   text.copy(padded.data(), text.size());
   return LoadBlock(padded.data());
