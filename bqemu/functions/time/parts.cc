@@ -24,27 +24,34 @@ int64_t ExtractFromTimestamp(Timestamp x, DatePart part, const TimeZone& zone) {
   return PartOf(zone.ToCivil(x), part);
 }
 
-// Does 65,536 days of the regular years, by arithmetic that vectorizes. Its years begin in March,
-// which puts the leap day last, and their months' lengths then follow a straight line.
-template <DatePart kPart>
-int64_t QuickExtract(int64_t cell, uint64_t& doubt) {
-  constexpr int kFirstYear = 1920;
-  constexpr int kDaysBeforeJanuary = 306;
-  constexpr Date kStart = FirstOfMonth(kFirstYear, 3);
-  const uint64_t since = static_cast<uint64_t>(cell) - kStart.days;
-  doubt |= since >> 16;
-  const auto days = static_cast<int32_t>(since) & 0xFFFF;
-  const auto years = static_cast<int32_t>((static_cast<float>(days) + 0.875F) * (1 / 365.25F));
-  const int32_t into_year = days - (years * 1461 >> 2);
-  const int32_t next_year = into_year >= kDaysBeforeJanuary ? 1 : 0;
-  if constexpr (kPart == kYear) return kFirstYear + years + next_year;
-  return ((into_year * 2141 + 197'913) >> 16) - 12 * next_year;
+// These two do 65,536 days of the regular years, in arithmetic that is narrow enough to vectorize
+// well. Each counts from a day that puts the leap day in the last of every four years.
+
+uint16_t DaysAfter(Date start, int64_t cell, uint64_t& doubt) {
+  const uint64_t days = static_cast<uint64_t>(cell) - start.days;
+  doubt |= days >> 16;
+  return static_cast<uint16_t>(days);
+}
+
+int64_t QuickYear(int64_t cell, uint64_t& doubt) {
+  constexpr int kFirstYear = 1917;
+  constexpr Date kStart = FirstOfMonth(kFirstYear, 1);
+  const float days = DaysAfter(kStart, cell, doubt);
+  return kFirstYear + static_cast<int32_t>((days + 0.875F) * (1 / 365.25F));
+}
+
+// From March on, each five months have 153 days.
+int64_t QuickMonth(int64_t cell, uint64_t& doubt) {
+  constexpr Date kStart = FirstOfMonth(1920, 3);
+  const uint16_t quarter_days = DaysAfter(kStart, cell, doubt) % 1461 * 4 + 3;
+  const uint16_t since_march = quarter_days % 1461 / 4;
+  const uint16_t month = static_cast<uint16_t>(5 * since_march + 461) / 153;
+  return static_cast<uint16_t>(month > 12 ? month - 12 : month);
 }
 
 bool ExtractFromDates(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
-  if (part == kYear && DenseLoop<QuickExtract<kYear>>(out.data(), out.size(), in) == 0) return true;
-  if (part == kMonth && DenseLoop<QuickExtract<kMonth>>(out.data(), out.size(), in) == 0)
-    return true;
+  if (part == kYear && DenseLoop<QuickYear>(out.data(), out.size(), in) == 0) return true;
+  if (part == kMonth && DenseLoop<QuickMonth>(out.data(), out.size(), in) == 0) return true;
   return LoopByPart<Date, Extract<Date>, kDay, kMonth, kQuarter, kYear, kDayOfWeek>(out, in, part,
                                                                                     offset);
 }
