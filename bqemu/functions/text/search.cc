@@ -39,12 +39,14 @@ RowResult<int64_t> Instr(Call& call, Text text, Text needle, int64_t position, i
     found = search.Next(FirstUnits<Text>(text, distance - 1).size());
     while (found && --occurrence > 0) {
       if (found.begin == text.size()) return 0;
+      if (needle.size() >= kLongTextBytes) AtLongValue(call);
       found = search.Next(found.begin + UnitSize<Text>(text[found.begin]));
     }
   } else {
     found = search.Previous(text.size() - LastUnits<Text>(text, distance).size());
     while (found && --occurrence > 0) {
       if (found.begin == 0) return 0;
+      if (needle.size() >= kLongTextBytes) AtLongValue(call);
       found = search.Previous(found.begin - LastUnits<Text>(text.substr(0, found.begin), 1).size());
     }
   }
@@ -84,21 +86,23 @@ ArrayWriter<Text> Split(Call& call, Text text, Text delimiter) {
 }
 
 // `values` is flat, and `keys` is its type with BYTES for each STRING that has a collation.
-Column CollationKeys(const Column& values, const Type& keys) {
+Column CollationKeys(const Call& call, const Column& values, const Type& keys) {
   if (values.type() == keys) return values;
   if (keys.is_array()) {
     return Column::Array(keys, values.size(), values.cell_buffer(),
-                         CollationKeys(values.elements().Flattened(), keys.element()), values.null_buffer());
+                         CollationKeys(call, values.elements().Flattened(), keys.element()),
+                         values.null_buffer());
   }
   if (keys.is_struct()) {
     std::vector<Column> fields;
     for (const Field& field : keys.fields())
-      fields.push_back(CollationKeys(values.Field(fields.size()).Flattened(), field.type));
+      fields.push_back(CollationKeys(call, values.Field(fields.size()).Flattened(), field.type));
     return Column::Struct(keys, values.size(), std::move(fields), values.null_buffer());
   }
   ColumnBuilder builder(keys);
   std::string key;
   for (size_t row = 0; row < values.size(); ++row) {
+    if (values.GetText(row).size() >= kLongTextBytes) AtLongValue(call);
     key.clear();
     if (!values.IsNull(row)) AppendCollationKey(key, values.GetText(row));
     values.IsNull(row) ? builder.AddNull() : builder.AddText(key);
@@ -110,10 +114,26 @@ Column CollationKey(Call& call) {
   // A copy, so that arrays have only the elements of these rows.
   ColumnBuilder values(call.argument(0).type());
   values.Append(call.argument(0));
-  return CollationKeys(values.Finish(), call.result_type());
+  return CollationKeys(call, values.Finish(), call.result_type());
 }
 
 }  // namespace
+
+// For a long needle rfind takes quadratic time, so stretches of the text are reversed and searched.
+size_t FindTextBackwards(std::string_view text, std::string_view needle, size_t from) {
+  constexpr size_t kLongNeedle = 32;
+  if (needle.size() <= kLongNeedle) return text.rfind(needle, from);
+  const std::string reversed(needle.rbegin(), needle.rend());
+  std::string stretch;
+  for (text = text.substr(0, from + needle.size()); text.size() >= needle.size();
+       text.remove_suffix(needle.size())) {
+    const std::string_view last = LastUnits<Bytes>(text, 2 * needle.size());
+    stretch.assign(last.rbegin(), last.rend());
+    if (const size_t found = FindText(stretch, reversed); found != kNotFound)
+      return text.size() - found - needle.size();
+  }
+  return kNotFound;
+}
 
 void RegisterSearchFunctions(FunctionRegistry& registry) {
   using Collated = CollatedSearch;
@@ -133,7 +153,8 @@ void RegisterSearchFunctions(FunctionRegistry& registry) {
   registry.AddScalar(
       "SPLIT", {LiftCollatable<Split<String>, Split<String, Collated>>().Default(1, Value(",")),
                 Lift<Split<Bytes>>()});
-  registry.AddScalar("$COLLATION_KEY", {Columnwise({{kAnyType}}, kAnyType, CollationKey).NeverFails()});
+  registry.AddScalar("$COLLATION_KEY",
+                     {Columnwise({{kAnyType}}, kAnyType, CollationKey).NeverFails()});
 }
 
 }  // namespace bqemu

@@ -1,5 +1,6 @@
 #include <cstdint>
 
+#include "bqemu/functions/dense.h"
 #include "bqemu/functions/time/dense_times.h"
 #include "bqemu/functions/time/families.h"
 #include "bqemu/functions/time/periods.h"
@@ -21,6 +22,38 @@ template <typename T>
 int64_t ExtractFromTime(Time x, DatePart part) { return PartOf(Combine({}, x), part); }
 int64_t ExtractFromTimestamp(Timestamp x, DatePart part, const TimeZone& zone) {
   return PartOf(zone.ToCivil(x), part);
+}
+
+// These two do 65,536 days of the regular years, in arithmetic that is narrow enough to vectorize
+// well. Each counts from a day that puts the leap day in the last of every four years.
+
+uint16_t DaysAfter(Date start, int64_t cell, uint64_t& doubt) {
+  const uint64_t days = static_cast<uint64_t>(cell) - start.days;
+  doubt |= days >> 16;
+  return static_cast<uint16_t>(days);
+}
+
+int64_t QuickYear(int64_t cell, uint64_t& doubt) {
+  constexpr int kFirstYear = 1917;
+  constexpr Date kStart = FirstOfMonth(kFirstYear, 1);
+  const float days = DaysAfter(kStart, cell, doubt);
+  return kFirstYear + static_cast<int32_t>((days + 0.875F) * (1 / 365.25F));
+}
+
+// From March on, each five months have 153 days.
+int64_t QuickMonth(int64_t cell, uint64_t& doubt) {
+  constexpr Date kStart = FirstOfMonth(1920, 3);
+  const uint16_t quarter_days = DaysAfter(kStart, cell, doubt) % 1461 * 4 + 3;
+  const uint16_t since_march = quarter_days % 1461 / 4;
+  const uint16_t month = static_cast<uint16_t>(5 * since_march + 461) / 153;
+  return static_cast<uint16_t>(month > 12 ? month - 12 : month);
+}
+
+bool ExtractFromDates(std::span<int64_t> out, const int64_t* in, DatePart part, int64_t offset) {
+  if (part == kYear && DenseLoop<QuickYear>(out.data(), out.size(), in) == 0) return true;
+  if (part == kMonth && DenseLoop<QuickMonth>(out.data(), out.size(), in) == 0) return true;
+  return LoopByPart<Date, Extract<Date>, kDay, kMonth, kQuarter, kYear, kDayOfWeek>(out, in, part,
+                                                                                    offset);
 }
 
 template <typename T>
@@ -116,14 +149,13 @@ int64_t TimestampDiff(Timestamp end, Timestamp start, DatePart part) {
 }
 
 void RegisterExtraction(FunctionRegistry& registry) {
-  constexpr TimeLoop kDates =
-      LoopByPart<Date, Extract<Date>, kDay, kMonth, kQuarter, kYear, kDayOfWeek>;
   constexpr TimeLoop kTimes =
       LoopByPart<Datetime, Extract<Datetime>, kMinute, kHour, kDay, kMonth, kYear, kDayOfWeek>;
-  registry.AddScalar("EXTRACT", {LiftTimeLoop<Extract<Date>, kDates>().Parts(~kClockParts),
-                                 LiftTimeLoop<ExtractFromTimestamp, kTimes>(),
-                                 LiftTimeLoop<Extract<Datetime>, kTimes>(),
-                                 LiftTimeLoop<ExtractFromTime, kTimes>().Parts(kClockParts)});
+  registry.AddScalar(
+      "EXTRACT",
+      {LiftTimeLoop<Extract<Date>, ExtractFromDates>().Parts(~kClockParts),
+       LiftTimeLoop<ExtractFromTimestamp, kTimes>(), LiftTimeLoop<Extract<Datetime>, kTimes>(),
+       LiftTimeLoop<ExtractFromTime, kTimes>().Parts(kClockParts)});
 }
 
 void RegisterTruncation(FunctionRegistry& registry) {
