@@ -42,13 +42,15 @@ std::shared_ptr<DatabaseState> ForkWith(DatabaseSettings settings, const Databas
 JobOptions JobOptionsOf(const QueryOptions& options, const DatabaseState& database) {
   JobOptions job{database.run, &options.parameters, options.cancellation,
                  options.timeout ? options.timeout : database.timeout, options.coverage,
-                 options.destination ? &*options.destination : nullptr};
+                 options.destination ? &*options.destination : nullptr, options.job_id};
   job.settings.dry_run = options.dry_run;
   job.settings.explains = options.explain;
   job.settings.lists_tables = options.lists_tables;
   job.settings.maximum_bytes_billed = options.maximum_bytes_billed;
   if (options.on_statement)
     job.on_statement = [&](const Outcome& outcome) { options.on_statement(Result(outcome)); };
+  if (options.on_child_job)
+    job.on_child_job = [&](const Outcome& outcome, const ChildJob& child) { options.on_child_job(Result(outcome), child); };
   return job;
 }
 
@@ -89,6 +91,13 @@ Database Database::Fork(const Options& options) const {
   return fork;
 }
 
+void Database::Restore(const Database& other) {
+  const CatalogPtr content = other.state_->store.Snapshot();
+  while (state_->store.Commit(state_->store.Snapshot(), *content)) {
+  }
+  state_->jobs = other.state_->jobs.load();
+}
+
 size_t Database::memory_bytes() const { return state_->memory->used_bytes(); }
 size_t Database::peak_memory_bytes() const { return state_->memory->peak_bytes(); }
 void Database::ResetPeakMemory() { state_->memory->ResetPeak(); }
@@ -104,6 +113,8 @@ absl::StatusOr<Result> Session::Run(std::string_view script, const QueryOptions&
   return RunIn(*state_, script, options);
 }
 
+Metadata Session::metadata() const { return Metadata(state_->shared_database(), state_.get()); }
+Loader Session::loader() { return Loader(state_->shared_database(), state_.get()); }
 const std::string& Session::id() const { return *state_->id(); }
 
 absl::StatusOr<Value> ParseValue(std::string_view type, std::string_view text) {

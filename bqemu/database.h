@@ -17,7 +17,7 @@
 namespace bqemu {
 
 struct DatabaseState;
-class SessionState;
+
 
 // Datasets, tables and routines, in memory. Any number of threads may use one at once.
 class Database {
@@ -42,6 +42,9 @@ class Database {
   // The same with other options, but for `threads` and `memory_limit`, which forks share.
   Database Fork(const Options& options) const;
 
+  // Takes on the content of another, such as an earlier fork.
+  void Restore(const Database& other);
+
   // What rows and running statements hold, with those of any forks, and the most that they have
   // held at once since the last reset.
   size_t memory_bytes() const;
@@ -65,6 +68,10 @@ class Session {
   ~Session();  // Rolls back an open transaction.
 
   absl::StatusOr<Result> Run(std::string_view script, const QueryOptions& options = {});
+
+  // These see the session's temporary tables, and take part in its transaction.
+  Metadata metadata() const;
+  Loader loader();
 
   const std::string& id() const;  // As @@session_id has it.
 

@@ -19,6 +19,13 @@ Schema SchemaBeside(std::filesystem::path file) {
   return ReadSchema(Document::ParseJson(Source::OfFile(file).Decoded("")));
 }
 
+absl::StatusOr<Result> Operate(const std::shared_ptr<DatabaseState>& database, SessionState* own, const Cancellation* cancellation,
+                               absl::FunctionRef<void(const StatementContext&, Outcome&)> body) {
+  return Guarded([&] {
+    return Result(InSession(database, own, [&](SessionState& session) { return RunOperation(session, cancellation, body); }));
+  });
+}
+
 }  // namespace
 
 Loader Loader::CancelledBy(const Cancellation* cancellation) const {
@@ -29,20 +36,20 @@ Loader Loader::CancelledBy(const Cancellation* cancellation) const {
 
 absl::StatusOr<Destination> Loader::Prepare(std::string_view table, const std::string& path) {
   return Guarded([&] {
-    Destination destination{{QualifyTable(table, state_->defaults)}, Destination::Mode::kAppend};
-    destination.creates_dataset = true;
-    if (state_->store.Snapshot()->FindTable(destination.table.name) == nullptr)
-      destination.table.schema = SchemaBeside(path);
-    return destination;
+    return InSession(state_, session_, [&](SessionState& session) {
+      Destination destination{{QualifyTable(table, session)}, Destination::Mode::kAppend};
+      destination.creates_dataset = !destination.table.name.in.is_temporary();
+      if (session.workspace().FindTable(DecoratedName(destination.table.name).table) == nullptr)
+        destination.table.schema = SchemaBeside(path);
+      return destination;
+    });
   });
 }
 
 absl::StatusOr<Result> Loader::Load(const Destination& destination, const std::function<RowSet(const ReadRequest&)>& read) {
-  return Guarded([&] {
-    return Result(RunOperation(state_, cancellation_, [&](const StatementContext& context, Outcome& outcome) {
-      outcome.statistics.statement_type = "LOAD_DATA";
-      LoadRows(destination, read, context);
-    }));
+  return Operate(state_, session_, cancellation_, [&](const StatementContext& context, Outcome& outcome) {
+    outcome.statistics.statement_type = "LOAD_DATA";
+    LoadRows(destination, read, context);
   });
 }
 
@@ -73,11 +80,9 @@ absl::StatusOr<Result> Loader::Write(const Destination& destination, const Resul
   return Load(destination, [&](const ReadRequest&) { return rows.has_rows() ? *rows.row_set() : RowSet(); });
 }
 
-absl::StatusOr<Result> Loader::ReadTable(const ObjectName& name) const {
-  return Guarded([&] {
-    return Result(RunOperation(state_, cancellation_, [&](const StatementContext& context, Outcome& outcome) {
-      outcome.rows = std::make_shared<const RowSet>(ReadStoredRows(name, context));
-    }));
+absl::StatusOr<Result> Loader::ReadTable(const ObjectName& name, bool with_partition_times) const {
+  return Operate(state_, session_, cancellation_, [&](const StatementContext& context, Outcome& outcome) {
+    outcome.rows = std::make_shared<const RowSet>(ReadStoredRows(name, with_partition_times, context));
   });
 }
 

@@ -16,6 +16,7 @@ namespace bqemu {
 
 struct DatabaseState;
 struct ReadRequest;
+class SessionState;
 
 // Moves rows into and out of a database's tables. A load matches columns by name, takes all rows or
 // none, and counts them in its result's Statistics::dml.
@@ -44,14 +45,17 @@ class Loader {
   // Where the first three would put rows. 
   absl::StatusOr<Destination> Prepare(std::string_view table, const std::string& path = "");
 
-  // A table's rows, or with "$" and an id one partition's, free of charge.
-  absl::StatusOr<Result> ReadTable(const ObjectName& name) const;
+  // A table's rows, or with "$" and an id one partition's, free of charge. If asked for, any
+  // _PARTITIONTIME is the last column.
+  absl::StatusOr<Result> ReadTable(const ObjectName& name, bool with_partition_times = false) const;
 
  private:
   friend class Database;
-  explicit Loader(std::shared_ptr<DatabaseState> state) : state_(std::move(state)) {}
+  friend class Session;
+  explicit Loader(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr) : state_(std::move(state)), session_(session) {}
 
   std::shared_ptr<DatabaseState> state_;
+  SessionState* session_;
   const Cancellation* cancellation_ = nullptr;
 };
 

@@ -10,20 +10,10 @@
 namespace bqemu {
 namespace {
 
-using State = std::shared_ptr<DatabaseState>;
-
-template <typename Look>
-auto Inspect(const State& state, Look look) {
-  return Guarded([&] {
-    SessionState session(state, std::nullopt);
-    const Timestamp now = session.ReadClock();
-    session.Refresh(now);
-    return look(session.workspace().permanent, now);
-  });
-}
-
-absl::Status Change(const State& state, absl::FunctionRef<void(const StatementContext&)> change) {
-  return Guarded([&] { RunOperation(state, nullptr, [&](const StatementContext& context, Outcome&) { change(context); }); });
+std::vector<TableInfo> DescribeTables(const Dataset& dataset, Timestamp now) {
+  std::vector<TableInfo> tables;
+  for (const TablePtr& table : dataset.tables) tables.push_back(Describe(*table, now));
+  return tables;
 }
 
 const Routine& RequireRoutine(const Catalog& catalog, const ObjectName& name) {
@@ -33,8 +23,24 @@ const Routine& RequireRoutine(const Catalog& catalog, const ObjectName& name) {
 
 }  // namespace
 
+template <typename Look>
+auto Metadata::Inspect(Look look) const {
+  return Guarded([&] {
+    return InSession(state_, session_, [&](SessionState& session) { return look(session.workspace(), session.ReadClock()); });
+  });
+}
+
+template <typename Body>
+absl::Status Metadata::Change(Body body) {
+  return Guarded([&] {
+    InSession(state_, session_, [&](SessionState& session) {
+      RunOperation(session, nullptr, [&](const StatementContext& context, Outcome&) { body(context); });
+    });
+  });
+}
+
 absl::StatusOr<ObjectName> Metadata::Qualify(std::string_view path) const {
-  return Guarded([&] { return QualifyTable(path, state_->defaults); });
+  return Guarded([&] { return InSession(state_, session_, [&](SessionState& session) { return QualifyTable(path, session); }); });
 }
 
 std::vector<DatasetInfo> Metadata::ListDatasets() const {
@@ -45,72 +51,73 @@ std::vector<DatasetInfo> Metadata::ListDatasets() const {
 }
 
 absl::StatusOr<std::vector<TableInfo>> Metadata::ListTables(const DatasetName& dataset) const {
-  return Inspect(state_, [&](const Catalog& catalog, Timestamp now) {
-    std::vector<TableInfo> tables;
-    for (const TablePtr& table : catalog.GetDataset(dataset).tables) tables.push_back(Describe(*table, now));
-    return tables;
-  });
+  return Inspect([&](const Workspace& workspace, Timestamp now) { return DescribeTables(workspace.permanent.GetDataset(dataset), now); });
+}
+
+std::vector<TableInfo> Metadata::ListTemporaryTables() const {
+  if (session_ == nullptr || session_->workspace().temporary.datasets().empty()) return {};
+  return DescribeTables(*session_->workspace().temporary.datasets().front(), session_->ReadClock());
 }
 
 absl::StatusOr<std::vector<RoutineInfo>> Metadata::ListRoutines(const DatasetName& dataset) const {
-  return Inspect(state_, [&](const Catalog& catalog, Timestamp) {
+  return Inspect([&](const Workspace& workspace, Timestamp) {
     std::vector<RoutineInfo> routines;
-    for (const RoutinePtr& routine : catalog.GetDataset(dataset).routines) routines.push_back(Describe(*routine));
+    for (const RoutinePtr& routine : workspace.permanent.GetDataset(dataset).routines) routines.push_back(Describe(*routine));
     return routines;
   });
 }
 
 absl::StatusOr<DatasetInfo> Metadata::GetDataset(const DatasetName& name) const {
-  return Inspect(state_, [&](const Catalog& catalog, Timestamp) -> DatasetInfo { return *catalog.GetDataset(name).definition; });
+  return Inspect([&](const Workspace& workspace, Timestamp) -> DatasetInfo { return *workspace.permanent.GetDataset(name).definition; });
 }
 
 absl::StatusOr<TableInfo> Metadata::GetTable(const ObjectName& name) const {
-  return Inspect(state_, [&](const Catalog& catalog, Timestamp now) { return Describe(*catalog.GetTable(name), now); });
+  return Inspect([&](const Workspace& workspace, Timestamp now) { return DescribeStored(name, workspace, now); });
 }
 
 absl::StatusOr<RoutineInfo> Metadata::GetRoutine(const ObjectName& name) const {
-  return Inspect(state_, [&](const Catalog& catalog, Timestamp) { return Describe(RequireRoutine(catalog, name)); });
+  return Inspect([&](const Workspace& workspace, Timestamp) { return Describe(RequireRoutine(workspace.permanent, name)); });
 }
 
 absl::Status Metadata::Create(const DatasetInfo& dataset) {
-  return Change(state_, [&](const StatementContext& context) { bqemu::Create(dataset, context); });
+  return Change([&](const StatementContext& context) { bqemu::Create(dataset, context); });
 }
 
 absl::Status Metadata::Create(const TableInfo& table) {
-  return Change(state_, [&](const StatementContext& context) { bqemu::Create(table, context); });
+  return Change([&](const StatementContext& context) { bqemu::Create(table, context); });
 }
 
 absl::Status Metadata::Create(const RoutineInfo& routine) {
-  return Change(state_, [&](const StatementContext& context) { bqemu::Create(routine, context); });
+  return Change([&](const StatementContext& context) { bqemu::Create(routine, context); });
 }
 
 absl::Status Metadata::Update(const DatasetInfo& dataset) {
-  return Change(state_, [&](const StatementContext& context) { bqemu::Update(dataset, context); });
+  return Change([&](const StatementContext& context) { bqemu::Update(dataset, context); });
 }
 
 absl::Status Metadata::Update(const TableInfo& table) {
-  return Change(state_, [&](const StatementContext& context) { bqemu::Update(table, context); });
+  return Change([&](const StatementContext& context) { bqemu::Update(table, context); });
 }
 
 absl::Status Metadata::Update(const RoutineInfo& routine) {
-  return Change(state_, [&](const StatementContext& context) {
+  return Change([&](const StatementContext& context) {
     RequireRoutine(context.workspace.permanent, routine.name);
     bqemu::Create(routine, context, true);
   });
 }
 
 absl::Status Metadata::DropDataset(const DatasetName& name, bool with_contents) {
-  return Change(state_, [&](const StatementContext& context) {
+  return Change([&](const StatementContext& context) {
     Run(ast::Drop{.kind = ObjectKind::kSchema, .name = {{name.project}, {name.dataset}}, .cascade = with_contents}, context);
   });
 }
 
 absl::Status Metadata::DropTable(const ObjectName& name) {
-  return Change(state_, [&](const StatementContext& context) { RemoveTable(name, context); });
+  return Change([&](const StatementContext& context) { RemoveTable(name, context); });
 }
 
 absl::Status Metadata::DropRoutine(const ObjectName& name) {
-  return Change(state_, [&](const StatementContext& context) {
+  return Change([&](const StatementContext& context) {
     RequireRoutine(context.workspace.permanent, name);
     context.workspace.permanent.SetRoutine(name, nullptr);
   });

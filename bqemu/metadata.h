@@ -12,6 +12,7 @@
 namespace bqemu {
 
 struct DatabaseState;
+class SessionState;
 
 // A database's datasets, tables and routines. Each call is atomic, and is checked as DDL would be.
 class Metadata {
@@ -21,10 +22,11 @@ class Metadata {
 
   std::vector<DatasetInfo> ListDatasets() const;
   absl::StatusOr<std::vector<TableInfo>> ListTables(const DatasetName& dataset) const;
+  std::vector<TableInfo> ListTemporaryTables() const;
   absl::StatusOr<std::vector<RoutineInfo>> ListRoutines(const DatasetName& dataset) const;
 
   absl::StatusOr<DatasetInfo> GetDataset(const DatasetName& name) const;
-  absl::StatusOr<TableInfo> GetTable(const ObjectName& name) const;
+  absl::StatusOr<TableInfo> GetTable(const ObjectName& name) const;  // Or a partition.
   absl::StatusOr<RoutineInfo> GetRoutine(const ObjectName& name) const;
 
   absl::Status Create(const DatasetInfo& dataset);
@@ -42,9 +44,16 @@ class Metadata {
 
  private:
   friend class Database;
-  explicit Metadata(std::shared_ptr<DatabaseState> state) : state_(std::move(state)) {}
+  friend class Session;
+  explicit Metadata(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr) : state_(std::move(state)), session_(session) {}
+
+  template <typename Look>
+  auto Inspect(Look look) const;
+  template <typename Body>
+  absl::Status Change(Body body);
 
   std::shared_ptr<DatabaseState> state_;
+  SessionState* session_;
 };
 
 }  // namespace bqemu

@@ -11,6 +11,7 @@
 
 #include "bqemu/base/cancellation.h"
 #include "bqemu/base/coverage.h"
+#include "bqemu/metadata/child_job.h"
 #include "bqemu/metadata/transfer.h"
 #include "bqemu/result.h"
 #include "bqemu/types/value.h"
@@ -88,6 +89,12 @@ struct QueryOptions {
 
   // Called after each query, DML, DDL or ASSERT statement that succeeds.
   std::function<void(const Result&)> on_statement;
+
+  // Called for all that BigQuery would run as a job or a child job, even if it fails.
+  std::function<void(const Result&, const ChildJob&)> on_child_job;
+
+  // For @@script.job_id, and for the ids of child jobs. Empty to have one made.
+  std::string job_id;
 };
 
 }  // namespace bqemu

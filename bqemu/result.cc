@@ -24,8 +24,7 @@ Result::Result(Outcome outcome) {
 
 const Statistics& Result::statistics() const { return impl_->outcome.statistics; }
 Position Result::position() const { return impl_->outcome.position; }
-std::string_view Result::sql() const { return impl_->outcome.text; }
-bool Result::is_part_of_script() const { return impl_->outcome.is_part_of_script; }
+
 const RowSet* Result::row_set() const { return impl_->outcome.rows.get(); }
 std::span<const Field> Result::schema() const {
   return has_rows() ? row_set()->schema : std::span<const Field>();

@@ -27,10 +27,7 @@ class Result {
   // Where the statement starts in the script.
   Position position() const;
 
-  // For a result that QueryOptions::on_statement gets: the statement's text, and whether BigQuery
-  // would run it as a child job.
-  std::string_view sql() const;
-  bool is_part_of_script() const;
+  
 
   // False unless the statement was a query. Then there are no columns and no rows either.
   bool has_rows() const { return row_set() != nullptr; }

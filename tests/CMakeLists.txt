@@ -8,7 +8,7 @@ target_compile_definitions(bqemu_sql_tests PRIVATE BQEMU_SQL_TESTS="${CMAKE_CURR
 target_link_libraries(bqemu_sql_tests PRIVATE bqemu::bqemu GTest::gtest)
 add_test(NAME sql COMMAND bqemu_sql_tests --gtest_brief=1)
 
-file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cc)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cc queries/*.cc)
 add_executable(bqemu_unit_tests ${unit_sources})
 target_link_libraries(bqemu_unit_tests PRIVATE bqemu::testing GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND bqemu_unit_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,8 @@
 #include "bqemu/analyzer/grouping.h"
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <utility>
 
 #include "bqemu/analyzer/expressions.h"
@@ -57,6 +59,35 @@ ExprPtr SetHasKey(const KeySets& sets, const ExprPtr& set, size_t key) {
       arguments.push_back(MakeConstant(Value(static_cast<int64_t>(i))));
   }
   return MakeExpr(TypeKind::kBool, expr::In(), std::move(arguments));
+}
+
+bool AddsUp(const AggregateCall& call) {
+  constexpr std::array kNames = {"COUNT", "COUNTIF", "MAX", "MIN", "SUM"};
+  return std::ranges::count(kNames, call.function->name) > 0 && call.inputs.size() <= 1 &&
+         call.modifiers == AggregateModifiers() && !call.safe;
+}
+
+// Groups by all the keys, so that only groups need be repeated for each set, and makes `calls` the
+// totals of those. Returns the assignments that turn a total of no counts into 0.
+std::vector<Assignment> GroupFinely(Analyzer& analyzer, Operator& plan, Exprs& keys, std::vector<AggregateCall>& calls) {
+  op::Aggregate finest;
+  for (ExprPtr& key : keys) {
+    const PlanColumn column = analyzer.NewColumn(key->type);
+    finest.keys.push_back({column.id, std::exchange(key, MakeRef(column))});
+  }
+  std::vector<Assignment> counts;
+  for (AggregateCall& call : calls) {
+    const PlanColumn partial = finest.calls.emplace_back(call).result = analyzer.NewColumn(call.result.type);
+    call.inputs = {MakeRef(partial)};
+    call.filter = nullptr;
+    if (!call.function->name.starts_with("COUNT")) continue;
+    call.function = &BuiltinFunction("SUM");
+    call.overload = call.function->overloads.data();
+    const ColumnId count = std::exchange(call.result, analyzer.NewColumn({})).id;
+    counts.push_back({count, MakeExpr({}, expr::Coalesce(), {MakeRef(call.result), MakeConstant(Value(0))})});
+  }
+  plan.Stack(std::move(finest));
+  return counts;
 }
 
 // Repeats each row once for each set, with the set's number. A set without keys has a group even
@@ -163,8 +194,12 @@ Restater Group(Analyzer& analyzer, Operator& plan, const Names& names, const Gro
   op::Aggregate aggregate{.calls = std::move(aggregation.calls)};
   Exprs values = keys.keys;
   ExprPtr set;
+  std::vector<Assignment> counts;
   if (keys.sets) {
     for (ExprPtr& value : values) value = Extend(analyzer, plan, value);
+    const auto has_all_keys = [&](const KeySet& each) { return std::set(each.begin(), each.end()).size() == values.size(); };
+    if (!values.empty() && std::ranges::any_of(*keys.sets, has_all_keys) && std::ranges::all_of(aggregate.calls, AddsUp))
+      counts = GroupFinely(analyzer, plan, values, aggregate.calls);
     const ExprPtr number = RepeatForEachSet(analyzer, plan, *keys.sets, aggregate.calls);
     for (size_t i = 0; i < values.size(); ++i)
       values[i] = MakeIf(SetHasKey(*keys.sets, number, i), values[i]);
@@ -173,6 +208,7 @@ Restater Group(Analyzer& analyzer, Operator& plan, const Names& names, const Gro
   for (size_t i = 0; i < values.size(); ++i)
     restater.Add(keys.keys[i], AddKey(analyzer, aggregate, values[i]));
   plan.Stack(std::move(aggregate));
+  if (!counts.empty()) plan.Stack(op::Project{std::move(counts), true});
 
   for (Assignment& grouping : aggregation.groupings) {
     const size_t key =

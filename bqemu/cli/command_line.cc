@@ -187,7 +187,7 @@ void AddCompare(CLI::App& app, AllFlags& all, int& status) {
       ->check(CLI::Range(1, 10'000))
       ->capture_default_str();
   compare->add_option("--price-per-tib", flags.price_per_tib, "In US dollars")
-      ->check(CLI::NonNegativeNumber)
+      ->check(CLI::Range(0.0, 1e6))
       ->capture_default_str();
   compare->add_option("--sweep", flags.sweep, "Repeat all for each value of a --define")
       ->type_name("NAME=V1,V2,...");

@@ -53,7 +53,7 @@ struct MockFlags {
   std::string table;
   std::string schema;
   int64_t rows = 100;
-  std::string format = "csv";
+  std::string format;  // Empty to go by the name of the output.
   bool verbatim_csv = false;
   std::string output;
   std::string rules;

@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
 #include <random>
 
 #include <absl/strings/str_split.h>
 
+#include "bqemu/base/error.h"
+#include "bqemu/base/text.h"
 #include "bqemu/cli/commands.h"
 #include "bqemu/cli/steps.h"
 #include "bqemu/compare/reports.h"
@@ -37,6 +40,15 @@ compare::Report Measure(CommonFlags common, const CompareFlags& flags) {
   const auto [swept, values] = flags.sweep.empty()
                                    ? std::pair<std::string, std::string>()
                                    : SplitAtEquals("--sweep", flags.sweep, "NAME=V1,V2,...");
+  if (std::isnan(flags.price_per_tib)) throw UsageError("--price-per-tib must be a number");
+  std::vector<std::string> key;
+  key.reserve(flags.key.size());
+  for (const std::string& column : flags.key) key.emplace_back(TrimAsciiSpace(column));
+  std::string texts = flags.mock_rows + (flags.rules.empty() ? "" : ReadInput(flags.rules));
+  for (const ReadyStep& step : steps) texts += step.text;
+  for (const compare::Strategy& strategy : templates) texts += strategy.sql;
+  if (!swept.empty() && FillPlaceholders(texts, {{swept, ""}}) == texts)
+    throw UsageError("--sweep " + swept + ": no script has the placeholder {" + swept + "}");
   // Strategies that read the clock must all read the same.
   common.seed = common.seed.value_or(std::random_device()());
   Options options = common.ToOptions();
@@ -61,10 +73,14 @@ compare::Report Measure(CommonFlags common, const CompareFlags& flags) {
     for (compare::Strategy& strategy : strategies)
       strategy.sql = FillPlaceholders(strategy.sql, definitions);
     const std::string prefix = swept.empty() ? "" : swept + "=" + value + ": ";
-    report.comparisons.push_back(compare::Compare(
-        data, strategies,
-        {flags.table, flags.key, flags.runs, flags.price_per_tib, common.ToQueryOptions(),
-         [&](const std::string& activity) { progress.Show(prefix + activity); }}));
+    try {
+      report.comparisons.push_back(compare::Compare(
+          data, strategies,
+          {flags.table, key, flags.runs, flags.price_per_tib, common.ToQueryOptions(),
+           [&](const std::string& activity) { progress.Show(prefix + activity); }}));
+    } catch (const Error& error) {
+      Throw(error.reason(), prefix + error.message());
+    }
     report.comparisons.back().value = value;
   }
   return report;

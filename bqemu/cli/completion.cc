@@ -57,6 +57,10 @@ std::vector<std::string> CompleteName(const Metadata& metadata, const std::strin
       candidates.AddColumns(table.schema);
     }
   }
+  for (const TableInfo& table : metadata.ListTemporaryTables()) {
+    candidates.Add(table.name.name);
+    candidates.AddColumns(table.schema);
+  }
   for (const std::string& function : BuiltinFunctionNames()) candidates.Add(function + "(");
   for (const char* keyword :
        {"BEGIN",  "CREATE",      "DECLARE", "DELETE", "DISTINCT", "FROM",      "GROUP",   "HAVING",

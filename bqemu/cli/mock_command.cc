@@ -15,6 +15,14 @@
 namespace bqemu::cli {
 namespace {
 
+// A bare NULL or [] inside another literal would make it INT64's.
+std::string TypedLiteral(const Value& value) {
+  const Type& type = value.type();
+  if (value.is_null() || (!type.is_array() && !type.is_struct())) return value.ToSql();
+  const std::string parts = Join(value.children(), ", ", TypedLiteral);
+  return type.WithoutParameters().ToString() + (type.is_array() ? "[" + parts + "]" : "(" + parts + ")");
+}
+
 // Several statements, each well within BigQuery's limit on a query's length.
 void WriteInserts(std::ostream& out, const Result& rows, const std::string& table) {
   constexpr size_t kLongest = size_t{256} << 10;
@@ -24,7 +32,7 @@ void WriteInserts(std::ostream& out, const Result& rows, const std::string& tabl
       ") VALUES\n";
   std::string values;
   for (size_t row = 0; row < rows.row_count(); ++row) {
-    values += "  (" + Join(rows.row(row), ", ", std::mem_fn(&Value::ToSql)) + ")";
+    values += "  (" + Join(rows.row(row), ", ", TypedLiteral) + ")";
     if (values.size() < kLongest && row + 1 < rows.row_count()) {
       values += ",\n";
     } else {
@@ -35,9 +43,13 @@ void WriteInserts(std::ostream& out, const Result& rows, const std::string& tabl
 
 std::string Format(const Result& rows, const MockFlags& flags, bool is_first) {
   std::ostringstream out;
-  if (flags.format == "csv") WriteCsv(out, *rows.row_set(), {flags.verbatim_csv, is_first});
-  if (flags.format == "ndjson") WriteJsonLines(out, *rows.row_set());
-  if (flags.format == "sql") WriteInserts(out, rows, flags.table);
+  const std::string format = !flags.format.empty()                               ? flags.format
+                             : FormatOfName(flags.output) == FileFormat::kJson ? "ndjson"
+                             : flags.output.ends_with(".sql")                  ? "sql"
+                                                                               : "csv";
+  if (format == "csv") WriteCsv(out, *rows.row_set(), {flags.verbatim_csv, is_first, ',', true});
+  if (format == "ndjson") WriteJsonLines(out, *rows.row_set());
+  if (format == "sql") WriteInserts(out, rows, flags.table);
   return std::move(out).str();
 }
 

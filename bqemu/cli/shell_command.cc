@@ -36,6 +36,13 @@ constexpr size_t kWidestCell = 80;
 // A signal handler can reach only what is global.
 Cancellation interruption;
 
+// With quotes or a leading ~, as a command shell would take it.
+std::string PathAsTyped(std::string_view path) {
+  if (path.size() > 1 && (path[0] == '"' || path[0] == '\'') && path.back() == path[0]) path = path.substr(1, path.size() - 2);
+  const char* home = std::getenv("HOME");
+  return home != nullptr && path.starts_with("~/") ? home + std::string(path.substr(1)) : std::string(path);
+}
+
 class Shell {
  public:
   explicit Shell(const CommonFlags& flags)
@@ -44,7 +51,7 @@ class Shell {
         database_(flags.ToOptions()),
         session_(database_) {}
 
-  const Database& database() const { return database_; }
+  Metadata metadata() const { return session_.metadata(); }
   bool is_continuing() const { return !pending_.empty(); }
   bool has_quit() const { return has_quit_; }
   bool has_failed() const { return has_failed_; }
@@ -105,7 +112,7 @@ class Shell {
     Progress progress;
     progress.Show("loading " + path);
     const absl::StatusOr<Result> loaded =
-        database_.loader().CancelledBy(&interruption).LoadFile(table, path, flags_.ToReadOptions());
+        session_.loader().CancelledBy(&interruption).LoadFile(table, path, flags_.ToReadOptions());
     progress.Interrupt([&] {
       Report(loaded.status());
       if (loaded.ok()) std::cout << DescribeStatistics(loaded->statistics());
@@ -113,10 +120,9 @@ class Shell {
   }
 
   std::vector<TableInfo> AllTables() const {
-    std::vector<TableInfo> all;
-    for (const DatasetInfo& dataset : database_.metadata().ListDatasets())
-      std::ranges::copy(Unwrap(database_.metadata().ListTables(dataset.name)),
-                        std::back_inserter(all));
+    std::vector<TableInfo> all = metadata().ListTemporaryTables();
+    for (const DatasetInfo& dataset : metadata().ListDatasets())
+      std::ranges::copy(Unwrap(metadata().ListTables(dataset.name)), std::back_inserter(all));
     return all;
   }
 
@@ -140,7 +146,7 @@ class Shell {
     std::string rest(TrimAsciiSpace(argument));
     if (rest.ends_with(';')) rest.pop_back();
     const size_t gap = rest.find_first_of("= ");
-    const Metadata metadata = database_.metadata();
+    
     if (command == ".help") {
       std::cout << kHelp;
     } else if (command == ".quit" || command == ".exit") {
@@ -150,12 +156,12 @@ class Shell {
     } else if (command == ".schema") {
       for (const TableInfo& table :
            rest.empty() ? AllTables()
-                        : std::vector{Unwrap(metadata.GetTable(Unwrap(metadata.Qualify(rest))))})
+                        : std::vector{Unwrap(metadata().GetTable(Unwrap(metadata().Qualify(rest))))})
         std::cout << DdlText(table) << '\n';
     } else if (command == ".load" && gap != rest.npos) {
-      Load(rest.substr(0, gap), std::string(TrimAsciiSpace(rest.substr(gap + 1))));
+      Load(rest.substr(0, gap), PathAsTyped(TrimAsciiSpace(rest.substr(gap + 1))));
     } else if (command == ".read" && !rest.empty()) {
-      RunScript(rest, std::string(Source::OfFile(rest).bytes));
+      RunScript(rest, std::string(Source::OfFile(PathAsTyped(rest)).bytes));
     } else if (command == ".rows" && ParseInt64(rest) > 0) {
       most_rows_ = *ParseInt64(rest);
     } else {
@@ -175,17 +181,16 @@ class Shell {
 };
 
 void Converse(Shell& shell) {
-  const char* home = std::getenv("HOME");
   LineEditor editor(
       [&](const std::string& word) {
-        if (word[0] != '.') return CompleteName(shell.database().metadata(), word);
+        if (word[0] != '.') return CompleteName(shell.metadata(), word);
         std::vector<std::string> commands{".help", ".load",   ".quit",  ".read",
                                           ".rows", ".schema", ".tables"};
         std::erase_if(commands,
                       [&](const std::string& command) { return !command.starts_with(word); });
         return commands;
       },
-      home != nullptr ? std::string(home) + "/.bqemu_history" : "");
+      PathAsTyped("~/.bqemu_history"));
   struct sigaction on_interrupt = {};
   on_interrupt.sa_handler = [](int) { interruption.Request(); };
   sigaction(SIGINT, &on_interrupt, nullptr);

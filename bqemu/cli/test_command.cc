@@ -65,17 +65,18 @@ ExitStatus RunTests(const CommonFlags& common, const TestFlags& flags) {
       flags.paths.empty() ? std::vector<std::string>{"."} : flags.paths;
   const std::vector<std::string> files = AsUsage("", [&] { return testing::FindTestFiles(paths); });
   Coverage coverage;
-  const testing::TestSettings settings{
+  testing::TestSettings settings{
       .options = common.ToOptions(),
       .definitions = common.ToDefinitions(),
       .read_options = common.ToReadOptions(),
       .shuffles = flags.shuffles,
-      .updates_files = flags.updates,
+      
       .colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr,
       .coverage = flags.coverage.empty() ? nullptr : &coverage,
       .after_setup = [&](Database& database) {
         for (const ReadyStep& load : loads) Unwrap(Load(load, database, common));
       }};
+  if (flags.updates) settings.may_update = testing::GuardUpdates(files, settings);
   Printer printer(settings.colour);
   std::vector<testing::FileRecord> records;
   AsUsage("", [&] {

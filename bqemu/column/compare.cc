@@ -16,14 +16,16 @@ template <typename Cell>
 Vector<RowIndex> RowsOfUnlikeCells(CellReader<Cell> x, CellReader<Cell> y, Rows y_rows) {
   Vector<RowIndex> rows(y_rows.size());
   RowIndex* next = rows.data();
+  const auto readable = [](RowIndex row) { return row + (row == kNoRow ? 1 : 0); };
   for (RowIndex i = 0; i < y_rows.size(); ++i) {
-    if (i + kAhead < y_rows.size()) __builtin_prefetch(y.cells + (y_rows[i + kAhead] & y.mask));
+    if (i + kAhead < y_rows.size()) __builtin_prefetch(&y[readable(y_rows[i + kAhead])]);
     const uint32_t present = y_rows[i] != kNoRow ? 1 : 0;
-    const RowIndex j = y_rows[i] * present;
+    const RowIndex j = readable(y_rows[i]);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     const uint32_t unlike = std::memcmp(&x[i], &y[j], sizeof(Cell)) != 0 ? 1 : 0;
     *next = i;
-    next += present & (unlike | (x.IsNull(i) != y.IsNull(j) ? 1 : 0));
+    const uint32_t nulls = (x.IsNull(i) ? 1 : 0) + (y.IsNull(j) ? 1 : 0);
+    next += present & (nulls | unlike) & ~(nulls >> 1);
   }
   rows.resize(next - rows.data());
   return rows;

@@ -36,6 +36,25 @@ BQEMU_VECTORIZED std::pair<int64_t, int64_t> BoundsOf(const int64_t* values, con
   return {low, high};
 }
 
+// No range that a short text is in reaches down to what a long one gets.
+BQEMU_VECTORIZED void NumberTexts(const TextCell* texts, size_t size, int64_t* __restrict numbers) {
+  for (size_t i = 0; i < size; ++i) {
+    const uint64_t length = texts[i].head() & UINT32_MAX;
+    const uint64_t number = (texts[i].head() >> 32 | texts[i].tail() << 32) << 3 | length;
+    numbers[i] = static_cast<int64_t>(length) < 8 ? static_cast<int64_t>(number) : kLowest;
+  }
+}
+
+Column AsNumbers(const Column& key) {
+  if (!HasTextCells(key.type())) return key;
+  const bool is_constant = key.is_constant() && key.size() > 0;
+  const Column texts = (is_constant ? key.Slice(0, 1) : key).Flattened();
+  Vector<int64_t> numbers(texts.size());
+  NumberTexts(texts.cells<TextCell>(), texts.size(), numbers.data());
+  const Column flat = Column::Of(TypeKind::kInt64, numbers, texts.null_buffer());
+  return is_constant ? flat.Repeat(0, key.size()) : flat;
+}
+
 }  // namespace
 
 std::optional<std::pair<int64_t, int64_t>> Int64Bounds(const Column& column) {
@@ -51,7 +70,7 @@ bool KeyPacker::Pack(std::span<const Column> keys, size_t size, uint64_t* words,
   bool inside = true;
   int next_shift = 0;
   for (size_t k = 0; k < keys.size(); ++k) {
-    const Column& key = keys[k];
+    const Column key = AsNumbers(keys[k]);
     const BitField& field = fields_[k];
     const int shift = std::exchange(next_shift, next_shift + field.bits + field.nullable) % 64;
     const auto base = static_cast<uint64_t>(field.base);
@@ -94,6 +113,7 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
     Int128 low;
     Int128 high;
     bool downward;
+    bool again;
   };
   std::vector<Growth> grown;
   bits_ = 0;
@@ -101,13 +121,14 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
     BitField& field = fields_[k];
     field.nullable = field.nullable || keys[k].HasNull();
     const auto bounds = keys[k].type().is(TypeKind::kBool) ? std::pair<int64_t, int64_t>(0, 1)
-                                                           : Int64Bounds(keys[k]);
+                                                           : Int64Bounds(AsNumbers(keys[k]));
+    if (bounds && bounds->first == kLowest && HasTextCells(keys[k].type())) return false;
     if (bounds) {
       const Int128 top = std::min<Int128>(Int128{field.base} + field.mask(), kHighest);
       const Int128 low = field.seen ? std::min(bounds->first, field.base) : bounds->first;
       const Int128 high = field.seen ? std::max<Int128>(bounds->second, top) : bounds->second;
       if (!field.seen || low < field.base || high > top) {
-        grown.push_back({&field, low, high, field.seen && high == top});
+        grown.push_back({&field, low, high, field.seen && high == top, field.seen});
         field.bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(high - low)));
         field.seen = true;
       }
@@ -116,12 +137,13 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
   }
   if (bits_ > 64) return false;
   // A range that has grown once tends to go on growing, and the same way.
-  const int limit = bits_ <= preferred_bits ? preferred_bits : 64;
-  for (const auto& [field, low, high, downward] : grown) {
-    if (field->bits > 4 && bits_ < limit) {
-      ++field->bits;
-      ++bits_;
-    }
+  // Once the words are hashed, more bits cost nothing, and each change means hashing all again.
+  const bool is_hashed = bits_ > preferred_bits;
+  for (const auto& [field, low, high, downward, again] : grown) {
+    const int wanted = is_hashed && again ? 8 : field->bits > 4 ? 1 : 0;
+    const int added = std::min(wanted, (is_hashed ? 64 : preferred_bits) - bits_);
+    field->bits += added;
+    bits_ += added;
     const Int128 spare = Int128{field->mask()} - (high - low);
     const Int128 below = downward ? spare - spare / 16 : spare / 16;
     field->base = static_cast<int64_t>(std::max<Int128>(low - below, kLowest));

@@ -11,10 +11,11 @@
 namespace bqemu {
 
 // Packs a row of integer keys into one word, as offsets within the range that each key has shown.
-// A constant key takes no bits, and few enough bits can index an array.
+// A constant key takes no bits, and few enough bits can index an array. Text of up to seven bytes
+// counts as an integer.
 class KeyPacker {
  public:
-  static bool Supports(const Type& type) { return HasInt64Cells(type) || type.is(TypeKind::kBool); }
+  static bool Supports(const Type& type) { return HasInt64Cells(type) || HasTextCells(type) || type.is(TypeKind::kBool); }
 
   explicit KeyPacker(size_t keys) : fields_(keys) {}
 

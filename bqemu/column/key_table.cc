@@ -33,6 +33,19 @@ BQEMU_VECTORIZED void FlagPresent(Rows ids, uint8_t* __restrict flags) {
   for (size_t i = 0; i < ids.size(); ++i) flags[i] = ids[i] != kNoRow ? 1 : 0;
 }
 
+uint64_t ScreenBit(uint64_t word, bool is_exact, size_t screen_words) {
+  return (is_exact ? word : MixBits(word) >> 8) & (screen_words * 64 - 1);
+}
+
+template <bool kExact>
+BQEMU_VECTORIZED void FlagScreened(std::span<const uint64_t> words, std::span<const uint64_t> screen,
+                                   uint8_t* __restrict flags) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const uint64_t bit = ScreenBit(words[i], kExact, screen.size());
+    flags[i] = screen[bit / 64] >> bit % 64 & 1;
+  }
+}
+
 // Counting neighbours into one place would make each row wait for the one before.
 GroupedRows GroupSortedRows(Rows ids, size_t groups) {
   GroupedRows grouped{Vector<RowIndex>(ids.size()), Vector<ArrayCell>(groups, {})};
@@ -214,13 +227,13 @@ RowIndex KeyTable::FindByKey(std::span<const Column> keys, size_t row, uint64_t 
   }
 }
 
-uint64_t KeyTable::ScreenBit(uint64_t word) const {
-  return (screens_exactly_ ? word : MixBits(word) >> 8) & (screen_.size() * 64 - 1);
-}
+
 
 void KeyTable::ScreenLookups() {
   if (is_dense() || size_ == 0) return;
-  const int bits = std::max(static_cast<int>(std::bit_width(size_)) + 3, 6);
+  // A small screen can afford to let fewer strangers through.
+  const auto key_bits = static_cast<int>(std::bit_width(size_));
+  const int bits = std::max(key_bits + 3, std::min(key_bits + 7, 18));
   screens_exactly_ = packer_ && packer_->bits() <= bits + 4;
   screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
 
@@ -236,26 +249,23 @@ void KeyTable::ScreenLookups() {
     }
   }
   for (const uint64_t word : std::span(words.data(), size_)) {
-    const uint64_t bit = ScreenBit(word);
+    const uint64_t bit = ScreenBit(word, screens_exactly_, screen_.size());
     screen_[bit / 64] |= uint64_t{1} << bit % 64;
   }
 }
 
 void KeyTable::FindHashed(std::span<const uint64_t> words, RowIndex* ids) const {
-  Vector<RowIndex> wanted(words.size());
-  RowIndex* rows = wanted.data();
-  size_t count = 0;
+  Vector<uint8_t> flags(words.size());
   if (screen_.empty()) {
-    std::iota(wanted.begin(), wanted.end(), 0);
-    count = words.size();
+    std::ranges::fill(flags, 1);
+  } else if (screens_exactly_) {
+    FlagScreened<true>(words, screen_, flags.data());
   } else {
-    const uint64_t* screen = screen_.data();
-    for (RowIndex row = 0; row < words.size(); ++row) {
-      const uint64_t bit = ScreenBit(words[row]);
-      rows[count] = row;
-      count += screen[bit / 64] >> bit % 64 & 1;
-    }
+    FlagScreened<false>(words, screen_, flags.data());
   }
+  const Vector<RowIndex> wanted = TrueRows(Column::Of(TypeKind::kBool, flags));
+  const RowIndex* rows = wanted.data();
+  const size_t count = wanted.size();
   for (size_t i = 0; i < std::min(count, kPrefetchDistance); ++i)
     __builtin_prefetch(&slots_[Home(words[rows[i]])]);
   std::fill_n(ids, words.size(), kNoRow);

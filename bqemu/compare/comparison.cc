@@ -76,6 +76,18 @@ class Evidence {
   Database database_;
 };
 
+std::set<std::string> PartitionsOf(Database& data, const TableInfo& table) {
+  if (!table.partitioning) return {""};
+  const std::string view = QuotedIdentifier(table.name.in.project + "." + table.name.in.dataset +
+                                            ".INFORMATION_SCHEMA.PARTITIONS");
+  const Result ids = Unwrap(data.Run(
+      "SELECT partition_id FROM " + view + " WHERE table_name = @name AND partition_id IS NOT NULL",
+      {{{"name", Value(table.name.name)}}}));
+  std::set<std::string> partitions;
+  for (size_t row = 0; row < ids.row_count(); ++row) partitions.insert(ids.at(row, 0).as_string());
+  return partitions;
+}
+
 // Returns the rows that the first run leaves.
 Result Measure(Database& data, const ObjectName& table, const Settings& settings,
                Measurement& measured) {
@@ -89,6 +101,10 @@ Result Measure(Database& data, const ObjectName& table, const Settings& settings
       settings.on_progress(
           absl::StrFormat("%s, run %d of %d", strategy.name, timings.size() + 1, settings.runs));
     Database fork = data.Fork();
+    bool was_gone = false;
+    options.on_statement = [&](const Result& statement) {
+      was_gone |= !statement.statistics().ddl_operation.empty() && !fork.metadata().GetTable(table).ok();
+    };
     const size_t before = fork.memory_bytes();
     fork.ResetPeakMemory();
     const auto start = std::chrono::steady_clock::now();
@@ -101,7 +117,11 @@ Result Measure(Database& data, const ObjectName& table, const Settings& settings
     measured.peak_bytes = std::max(measured.peak_bytes, fork.peak_memory_bytes() - before);
     if (left) continue;
     measured.statistics = result->statistics();
-    left = Unwrap(fork.loader().ReadTable(table));
+    const absl::StatusOr<Result> rows = fork.loader().ReadTable(table);
+    if (!rows.ok()) FailAs(Reason::kInvalid, "%s leaves no table to compare: %s", strategy.name, std::string(rows.status().message()));
+    left = *rows;
+    // Another table has taken its place.
+    if (was_gone) measured.statistics.tables[table].rewritten = PartitionsOf(fork, Unwrap(fork.metadata().GetTable(table)));
   }
   std::ranges::sort(timings);
   measured.seconds = (timings[timings.size() / 2] + timings[(timings.size() - 1) / 2]) / 2;
@@ -110,18 +130,6 @@ Result Measure(Database& data, const ObjectName& table, const Settings& settings
   measured.partitions = measured.statistics.tables[table];
   measured.rows_left = static_cast<int64_t>(left->row_count());
   return *left;
-}
-
-std::set<std::string> PartitionsOf(Database& data, const TableInfo& table) {
-  if (!table.partitioning) return {""};
-  const std::string view = QuotedIdentifier(table.name.in.project + "." + table.name.in.dataset +
-                                            ".INFORMATION_SCHEMA.PARTITIONS");
-  const Result ids = Unwrap(data.Run(
-      "SELECT partition_id FROM " + view + " WHERE table_name = @name AND partition_id IS NOT NULL",
-      {{{"name", Value(table.name.name)}}}));
-  std::set<std::string> partitions;
-  for (size_t row = 0; row < ids.row_count(); ++row) partitions.insert(ids.at(row, 0).as_string());
-  return partitions;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <numeric>
+#include <algorithm>
 #include <utility>
 
 #include "bqemu/base/limits.h"
@@ -9,6 +9,23 @@
 namespace bqemu {
 namespace {
 
+// A byte for each row of a BOOL column, which is 1 where it is `wanted`.
+Vector<uint8_t> FlagsWhere(const Column& condition, bool wanted) {
+  const Column flat = condition.Flattened();
+  Vector<uint8_t> flags(flat.size());
+  const uint8_t* values = flat.cells<uint8_t>();
+  const uint8_t flip = wanted ? 0 : 1;
+  std::transform(values, values + flat.size(), flags.data(), [flip](uint8_t x) { return (x ^ flip) & 1; });
+  if (flat.nulls() != nullptr)
+    std::transform(flags.begin(), flags.end(), flat.nulls(), flags.data(), [](uint8_t x, uint8_t null) { return x & ~null; });
+  return flags;
+}
+
+Vector<uint8_t> FlagsOfValues(const Column& nullable) {
+  const Column flat = nullable.Flattened();
+  return FlagsWhere(Column::Flat(TypeKind::kBool, flat.size(), flat.null_buffer()), false);
+}
+
 // The rows of a selection that have no result yet.
 class OpenRows {
  public:
@@ -16,7 +33,7 @@ class OpenRows {
 
   bool untouched() const { return !narrowed_; }
   bool empty() const { return narrowed_ && places_.empty(); }
-  Selection selection() const { return narrowed_ ? Selection(rows_) : all_; }
+  Selection selection() const { return narrowed_ ? Selection(all_.rows == nullptr ? places_ : rows_) : all_; }
   size_t size() const { return selection().size; }
 
   // Where the open row at `index` stands in the result.
@@ -24,30 +41,18 @@ class OpenRows {
     return narrowed_ ? places_[index] : static_cast<RowIndex>(index);
   }
 
-  // Closes the open rows for whose index `closes` holds, and returns their places in the result.
-  template <typename Closes>
-  Vector<RowIndex> Close(Closes closes) {
-    const size_t count = size();
-    if (!narrowed_) {
-      places_.resize(count);
-      std::iota(places_.begin(), places_.end(), 0);
-    }
-    Vector<RowIndex> closed(count);
-    RowIndex* open = places_.data();
-    RowIndex* next_closed = closed.data();
-    for (size_t i = 0; i < count; ++i) {
-      const bool done = closes(i);
-      *next_closed = *open = places_[i];
-      next_closed += done ? 1 : 0;
-      open += done ? 0 : 1;
-    }
-    closed.resize(next_closed - closed.data());
+  // Closes the open rows whose flag is set, and returns their places in the result.
+  Vector<RowIndex> Close(Vector<uint8_t> flags) {
+    Vector<RowIndex> closed = PlacesOf(flags);
     if (closed.empty()) return closed;
+    std::ranges::transform(flags, flags.begin(), [](uint8_t flag) { return flag ^ 1; });
+    places_ = PlacesOf(flags);
     narrowed_ = true;
-    places_.resize(count - closed.size());
-    rows_ = RowsAt(places_);
+    if (all_.rows != nullptr) rows_ = RowsAt(places_);
     return closed;
   }
+
+  Vector<RowIndex> Places() const { return PlacesOf(Vector<uint8_t>(size(), 1)); }
 
   // The batch's rows for places in the result.
   Vector<RowIndex> RowsAt(Rows places) const {
@@ -58,6 +63,12 @@ class OpenRows {
   }
 
  private:
+  Vector<RowIndex> PlacesOf(const Vector<uint8_t>& flags) const {
+    Vector<RowIndex> places = TrueRows(Column::Of(TypeKind::kBool, flags));
+    for (size_t i = 0; narrowed_ && i < places.size(); ++i) places[i] = places_[places[i]];
+    return places;
+  }
+
   Selection all_;
   bool narrowed_ = false;
   Vector<RowIndex> places_;
@@ -80,10 +91,7 @@ class Connective final : public Evaluator {
         unknown.resize(selection.size, 0);
         for (size_t i = 0; i < open.size(); ++i) unknown[open.place(i)] |= cells.IsNull(i) ? 1 : 0;
       }
-      for (const RowIndex place :
-           open.Close([&](size_t i) { return !cells.IsNull(i) && cells[i] == decisive_; })) {
-        values[place] = decisive_;
-      }
+      for (const RowIndex place : open.Close(FlagsWhere(operand, decisive_))) values[place] = decisive_;
     }
     for (size_t i = 0; i < unknown.size(); ++i) unknown[i] &= values[i] != decisive_ ? 1 : 0;
     return Column::Of(TypeKind::kBool, values, unknown.buffer());
@@ -104,13 +112,12 @@ class CaseEvaluator final : public Evaluator {
     OpenRows open(selection);
     for (size_t k = 0; k + 1 < arguments_.size() && !open.empty(); k += 2) {
       const Column condition = arguments_[k]->Evaluate(batch, open.selection(), context);
-      const CellReader<bool> cells = condition.Read<bool>();
-      const auto holds = [&](size_t i) { return !cells.IsNull(i) && cells[i]; };
+      
       const bool uniform = condition.is_constant() || condition.size() == 1;
-      if (uniform && !holds(0)) continue;
+      if (uniform && (condition.IsNull(0) || !condition.Get<bool>(0))) continue;
       if (uniform && open.untouched())
         return arguments_[k + 1]->Evaluate(batch, selection, context);
-      Vector<RowIndex> places = open.Close(holds);
+      Vector<RowIndex> places = open.Close(FlagsWhere(condition, true));
       if (places.size() == selection.size)
         return arguments_[k + 1]->Evaluate(batch, selection, context);
       if (places.empty()) continue;
@@ -121,7 +128,7 @@ class CaseEvaluator final : public Evaluator {
     Column otherwise = arguments_.back()->Evaluate(batch, open.selection(), context);
     if (open.untouched()) return otherwise;
     if (otherwise.is_constant()) return Overwrite(otherwise.Slice(0, selection.size), parts);
-    parts.push_back({std::move(otherwise), open.Close([](size_t) { return true; })});
+    parts.push_back({std::move(otherwise), open.Places()});
     return Overwrite(null_.Slice(0, selection.size), parts);
   }
 
@@ -141,11 +148,8 @@ class CoalesceEvaluator final : public Evaluator {
     for (size_t k = 1; k < arguments_.size(); ++k) {
       const Column& latest = parts.empty() ? first : parts.back().column;
       if (!latest.HasNull()) break;
-      open.Close([&](size_t i) { return !latest.IsNull(i); });
-      Vector<RowIndex> places(open.size());
-      for (size_t i = 0; i < places.size(); ++i) places[i] = open.place(i);
-      parts.push_back(
-          {arguments_[k]->Evaluate(batch, open.selection(), context), std::move(places)});
+      open.Close(FlagsOfValues(latest));
+      parts.push_back({arguments_[k]->Evaluate(batch, open.selection(), context), open.Places()});
     }
     return parts.empty() ? first : Overwrite(first, parts);
   }

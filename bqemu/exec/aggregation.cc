@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cmath>
+
 #include <numeric>
 #include <utility>
 
@@ -98,22 +98,20 @@ class Groups {
   size_t count_ = 0;
 };
 
-// From how often keys repeat in the first batches, as if they were drawn at random.
+// Chao's estimate from the first batches: the keys seen once and twice tell of those not seen yet.
 double EstimateGroups(std::span<const Batch> sample, std::span<const size_t> keys,
                       double all_rows) {
   constexpr size_t kEnoughRows = 16'384;
   if (sample.empty()) return 1;
   KeyTable table(TypesOf(ColumnsAt(sample[0], keys)), kEnoughRows);
-  double rows = 0;
-  for (size_t i = 0; i < sample.size() && rows < kEnoughRows; ++i) {
-    Vector<RowIndex> ids(sample[i].size);
-    table.Insert(ColumnsAt(sample[i], keys), ids.size(), ids.data());
-    rows += static_cast<double>(ids.size());
-  }
-  const auto seen = static_cast<double>(table.size());
-  double groups = seen;
-  while (groups < all_rows && groups * -std::expm1(-rows / groups) < seen - 0.5) groups *= 1.25;
-  return groups;
+  Vector<RowIndex> ids;
+  for (size_t i = 0; i < sample.size() && ids.size() < kEnoughRows; ++i)
+    table.Insert(ColumnsAt(sample[i], keys), sample[i].size, ids.Extend(sample[i].size));
+  Vector<RowIndex> counts(table.size(), 0);
+  for (const RowIndex id : ids) ++counts[id];
+  const auto once = static_cast<double>(std::ranges::count(counts, 1));
+  const auto twice = static_cast<double>(std::ranges::count(counts, 2));
+  return std::min(all_rows, static_cast<double>(table.size()) + once * (once - 1) / (2 * (twice + 1)));
 }
 
 class AggregateNode final : public Node {

@@ -67,6 +67,7 @@ NodePtr Execution::CompileOperator(const Operator& node) {
   bool reads_frame = node.As<op::Parameters>() != nullptr || node.As<op::LastTurn>() != nullptr;
   for (const Operator& input : node.inputs)
     reads_frame |= inputs.emplace_back(CompileOperator(input))->reads_frame;
+  if (scheduler_.run().permutation) PermuteInputs(*this, node, inputs);
   NodePtr compiled = std::visit(
       [&](const auto& detail) { return MakeNode(*this, detail, std::move(inputs)); }, node.node);
   if (scheduler_.run().permutation) compiled = PermuteIfUnordered(*this, node, std::move(compiled));

@@ -43,6 +43,7 @@ NodePtr MakeNode(Execution& execution, const op::Window& window, Nodes inputs);
 
 // shuffling.cc: `node` is compiled from `planned`.
 NodePtr PermuteIfUnordered(Execution& execution, const Operator& planned, NodePtr node);
+void PermuteInputs(Execution& execution, const Operator& planned, Nodes& inputs);
 
 // The pieces of each stream in turn.
 Stream Chain(std::vector<Stream> streams);

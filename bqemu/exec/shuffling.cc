@@ -15,6 +15,7 @@ class PermutingNode final : public Node {
         order_(scheduler_.run().permutation->Derive(execution.NextSite())),
         input_(std::move(input)) {
     columns = input_->columns;
+    reads_frame = input_->reads_frame;
   }
 
   Stream Open(const Frame& frame) const override {
@@ -39,6 +40,12 @@ NodePtr PermuteIfUnordered(Execution& execution, const Operator& planned, NodePt
                            planned.As<op::Parameters>();
   if (keeps_order) return node;
   return std::make_unique<PermutingNode>(execution, std::move(node));
+}
+
+// The ORDER BY of a subquery promises nothing to what groups, numbers or sorts its rows.
+void PermuteInputs(Execution& execution, const Operator& planned, Nodes& inputs) {
+  if (planned.As<op::Aggregate>() || planned.As<op::Window>() || planned.As<op::Sort>())
+    inputs[0] = std::make_unique<PermutingNode>(execution, std::move(inputs[0]));
 }
 
 }  // namespace bqemu

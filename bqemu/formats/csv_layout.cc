@@ -121,21 +121,50 @@ Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* 
   return best;
 }
 
-// The first record that is not a title.
-const Record& GuessHeader(const Sample& sample) {
+// Nearly all are filled, but that a data frame leaves its index unnamed.
+bool IsFull(const Record& record, size_t fullest) {
+  return record.filled >= fullest ||
+         (record.filled + 1 == fullest && record.cells.size() == fullest && record.cells[0].empty());
+}
+
+// "a, b, c".
+bool HasSpacedSeparators(const Record& header, char separator) {
+  const std::string_view line(header.begin, header.end);
+  return header.cells.size() > 1 && line.substr(line.find(separator) + 1).starts_with(' ');
+}
+
+bool IsPhrase(const Record& record) {
+  return record.filled == 1 && record.cells[0].find(' ') != std::string::npos;
+}
+
+// The first record that is not a title. To pass one over, there must be a sign that it is one.
+const Record& GuessHeader(const Sample& sample, const Source& source) {
   const std::span<const Record> records = sample.records;
-  const size_t fullest = std::ranges::max_element(records, {}, &Record::filled)->filled;
+  // A row with too many cells is reported later, as that.
+  const size_t fullest = std::min(std::ranges::max_element(records, {}, &Record::filled)->filled, std::max<size_t>(sample.width, 2));
   if (fullest == 1) {
     const bool has_title =
-        records.size() > 2 && !records[1].has_data &&
-        records[0].cells[0].find(' ') != std::string::npos &&
+        records.size() > 2 && !records[1].has_data && IsPhrase(records[0]) &&
         (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
     return records[has_title ? 1 : 0];
   }
-  return *std::ranges::find_if(records, [&](const Record& record) {
-    return record.filled == fullest ||
-           (2 * record.filled > fullest && !(record.precedes_blank || record.has_data));
-  });
+  const auto full = std::ranges::find_if(records, [&](const Record& each) { return IsFull(each, fullest); });
+  if (full == records.begin()) return *full;
+  const Record& above = full[-1];
+  const bool heads_data = !full->has_data && full + 1 != records.end() && full[1].has_data;
+  const bool follows_phrases = std::all_of(records.begin(), full, IsPhrase) && !HasSpacedSeparators(*full, sample.separator);
+  if (above.precedes_blank || heads_data || follows_phrases) return *full;
+  const bool is_as_wide = above.cells.size() == full->cells.size() && !above.has_data;
+  if (is_as_wide && (full->has_data || (2 * above.filled > fullest && &above == records.data()))) return above;
+  if (full->has_data) return *full;
+  source.FailAt(full->begin, "",
+                "this may be the header below a title, or a row with more cells than the header "
+                "above it; say which row is the header with --header-row=N");
+}
+
+// As BigQuery's detection has it: a header differs in kind from the rows.
+bool StartsWithHeader(const Sample& sample) {
+  return !sample.records[0].has_data && std::ranges::any_of(sample.records, &Record::has_data);
 }
 
 // Takes Excel's "sep=;" line, and the rows that the options say come before the header.
@@ -166,12 +195,6 @@ void RejectTotals(const Source& source, const Sample& sample, const Record& head
   }
 }
 
-// "a, b, c".
-bool HasSpacedSeparators(const Record& header, char separator) {
-  const std::string_view line(header.begin, header.end);
-  return header.cells.size() > 1 && line.substr(line.find(separator) + 1).starts_with(' ');
-}
-
 }  // namespace
 
 CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOptions& options) {
@@ -189,12 +212,14 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
       source.bytes, dialect, separator,
       by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
   layout.header = layout.data.data();
-  const bool detects_separator = !separator && !(by_position && options.as_bigquery);
+  const bool detects_separator = !separator && (!(by_position && options.as_bigquery) || options.detects_layout);
   const Sample sample = detects_separator ? ChooseSeparator(layout.data, dialect, schema)
                                           : TakeSample(layout.data, dialect);
   dialect.separator = sample.separator;
   if (by_position) {
     for (const ColumnInfo& column : *schema) layout.names.push_back(column.name);
+    if (options.detects_layout && !options.leading_rows && !sample.records.empty() && StartsWithHeader(sample))
+      layout.data.remove_prefix(sample.records[0].end - layout.data.data());
     return layout;
   }
   if (sample.records.empty()) return layout;
@@ -203,13 +228,12 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   const Record* known = is_first ? nullptr : FindKnownHeader(sample, schema).first;
   const Record& header = is_first           ? sample.records[0]
                          : known != nullptr ? *known
-                                            : GuessHeader(sample);
+                                            : GuessHeader(sample, source);
   source.CheckUtf8({source.bytes.data(), header.end});
-  // BigQuery sees a header only where it differs in kind from the rows.
+  
   const bool is_data =
       !options.leading_rows && known == nullptr &&
-      (header.has_data || (options.as_bigquery && schema == nullptr &&
-                           std::ranges::none_of(sample.records, &Record::has_data)));
+      (header.has_data || (options.as_bigquery && schema == nullptr && !StartsWithHeader(sample)));
   if (has_no_header || (is_data && options.as_bigquery)) {
     layout.names.resize(header.cells.size());
     return layout;

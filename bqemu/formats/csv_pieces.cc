@@ -32,8 +32,12 @@ class CsvPieceReader {
           rows.FieldNamed(name.empty() ? absl::StrFormat("%s%d", kUnnamedPrefix, position) : name,
                           position, layout.header, context);
       is_taken.resize(rows.fields().size());
-      if (target && is_taken[*target])
-        context.source.FailAt(layout.header, name, "the header has this name twice");
+      if (target && is_taken[*target]) {
+        const std::string& earlier = layout.names[std::ranges::find(targets_, target) - targets_.begin()];
+        context.source.FailAt(layout.header, name,
+                              EqualsIgnoreCase(earlier, name) ? "the header has this name twice"
+                                  : "this and " + QuoteForMessage(earlier) + " come to the same name of a column; rename one");
+      }
       if (target) is_taken[*target] = true;
     }
   }
@@ -51,8 +55,7 @@ class CsvPieceReader {
                  ? "a quote opens here and is never closed"
                  : "text follows the closing quote; inside quotes, write a quote twice");
       }
-      if ((cells.size() == 1 || !options_.as_bigquery) && std::ranges::all_of(cells, IsEmpty))
-        continue;
+      if (IsBlankRow(cells)) continue;
       if (static_cast<size_t>(scanner.position() - start) > kMaxValueBytes)
         Fail(cells, 0, "the row is over 100 MiB long");
       Check(cells);
@@ -66,6 +69,13 @@ class CsvPieceReader {
   }
 
  private:
+  // Quotes show that a row was meant, unless they are around every cell of a wide file.
+  bool IsBlankRow(RawCells cells) const {
+    if (!std::ranges::all_of(cells, IsEmpty) || (cells.size() > 1 && options_.as_bigquery)) return false;
+    return (cells.size() > 1 && layout_.quotes_everything) ||
+           std::ranges::all_of(cells, [](const RawCell& cell) { return cell.data == cell.origin; });
+  }
+
   [[noreturn]] void Fail(RawCells cells, size_t index, std::string_view problem) const {
     context_.source.FailAt(cells[index].origin,
                            index < layout_.names.size() ? layout_.names[index] : "", problem);

@@ -59,6 +59,7 @@ struct Document {
   std::string text;
   std::vector<Document> items;
   std::shared_ptr<const std::string> file;
+  bool is_unquoted = false;  // Of a scalar in YAML.
 };
 
 }  // namespace bqemu

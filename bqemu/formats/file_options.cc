@@ -49,7 +49,8 @@ ReadOptions ReadOptionsOf(const OptionValues& options) {
                    .null_markers = TextsOf(FindOption(options, "null_markers")),
                    .allows_jagged_rows = text("allow_jagged_rows") == "true",
                    .allows_quoted_newlines = text("allow_quoted_newlines") == "true",
-                   .matches_by_name = EqualsIgnoreCase(text("source_column_match"), "NAME")};
+                   .matches_by_name = EqualsIgnoreCase(text("source_column_match"), "NAME"),
+                   .detects_layout = text("autodetect") == "true"};
   if (const std::string separator = text("field_delimiter"); !separator.empty())
     read.separator = OneCharacter(separator, "field_delimiter");
   if (options.contains("null_marker")) read.null_markers.push_back(text("null_marker"));

@@ -16,20 +16,28 @@ namespace {
 
 using enum TypeKind;
 
+// Clients expect six digits after the point, or none.
+void PadFraction(std::string& out, int64_t micros) {
+  if (micros % 1'000'000 != 0 && micros % 1000 == 0) out += "000";
+}
+
 void AppendTime(std::string& out, TypeKind kind, int64_t cell, bool in_micros) {
   if (cell == Range::kUnboundedStart || cell == Range::kUnboundedEnd) {
     out += "UNBOUNDED";
   } else if (kind == kTimestamp) {
     in_micros ? AppendText(out, cell) : AppendText(out, Numeric{Int128{cell} * 1000});
+  } else if (kind == kDate) {
+    AppendText(out, Date{cell});
   } else {
-    kind == kDate ? AppendText(out, Date{cell}) : AppendText(out, Datetime{cell}, 'T');
+    kind == kTime ? AppendText(out, Time{cell}) : AppendText(out, Datetime{cell}, 'T');
+    PadFraction(out, cell);
   }
 }
 
 // Without its quotes, and for a type whose text needs no escapes.
 void AppendPlainScalar(std::string& out, const Column& column, size_t row, bool in_micros) {
   const TypeKind kind = column.type().kind();
-  if (kind == kTimestamp || kind == kDatetime) {
+  if (kind == kTimestamp || kind == kDatetime || kind == kTime) {
     AppendTime(out, kind, column.Get<int64_t>(row), in_micros);
   } else if (kind == kRange) {
     const Range range = column.Get<Range>(row);

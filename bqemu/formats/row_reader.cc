@@ -120,7 +120,10 @@ RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options, const R
   }
   ReadOptions adjusted = options;
   adjusted.has_json_in_strings |= format == FileFormat::kYaml;
-  return ReadPieces(pieces, adjusted, request);
+  RowSet rows = ReadPieces(pieces, adjusted, request);
+  if (request.schema == nullptr && rows.schema.empty())
+    FailAs(Reason::kInvalid, "%s is empty, so the columns of a new table are not known; create it first, or give its schema", sources[0].name);
+  return rows;
 }
 
 }  // namespace bqemu

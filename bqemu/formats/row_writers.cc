@@ -120,9 +120,12 @@ void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style) {
     AppendCsvField(&field != rows.schema.data() ? text += style.separator : text, field.name, style.separator, !style.verbatim);
   if (style.has_header) out << text << '\n';
   std::string cell;
+  // Only in a STRING column is "" not NULL.
+  const size_t marked = (std::ranges::find_if_not(rows.schema, HasTextCells, &Field::type) - rows.schema.begin()) % std::max<size_t>(rows.schema.size(), 1);
   for (const Batch& batch : rows.batches) {
     text.clear();
     for (size_t row = 0; row < batch.size; ++row) {
+      const size_t start = text.size();
       for (const Column& column : batch.columns) {
         cell.clear();
         if (!column.IsNull(row)) {
@@ -133,6 +136,7 @@ void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style) {
         }
         text += &column == &batch.columns.back() ? '\n' : style.separator;
       }
+      if (style.marks_empty_rows && text.size() - start == batch.columns.size()) text.insert(start + marked, "\"\"");
     }
     out << text;
   }

@@ -15,6 +15,7 @@ struct CsvStyle {
   bool verbatim = false;
   bool has_header = true;
   char separator = ',';
+  bool marks_empty_rows = false;  // A row of NULLs gets one "", or readers would skip it as blank.
 };
 
 // RFC 4180. NULL is nothing and an empty string is ""; nested values are JSON.

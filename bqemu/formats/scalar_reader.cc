@@ -40,9 +40,9 @@ bool IsAllowed(const Spelling& spelling, RawCells cells, const ReadContext& cont
 
 std::string DescribeMisfit(const RawCell& cell, const Type& type) {
   const char* advice = type.is(kDate)        ? "; write it as YYYY-MM-DD"
-                       : type.is(kTime)      ? "; write it as HH:MM:SS"
-                       : type.is(kDatetime)  ? "; write it as YYYY-MM-DD HH:MM:SS"
-                       : type.is(kTimestamp) ? "; write it as YYYY-MM-DD HH:MM:SS, and any zone"
+                       : type.is(kTime)      ? "; write it as HH:MM:SS[.ffffff]"
+                       : type.is(kDatetime)  ? "; write it as YYYY-MM-DD HH:MM:SS[.ffffff]"
+                       : type.is(kTimestamp) ? "; write it as YYYY-MM-DD HH:MM:SS[.ffffff][zone]"
                        : type.is(kBytes)     ? "; write it in base64"
                                              : "";
   return absl::StrFormat("%s is not a valid %s%s", QuoteForMessage(cell.text()), type.ToString(), advice);

@@ -38,6 +38,13 @@ bool StartsLikeAmount(std::string_view text) {
          (text[0] != '0' || text.size() == 1 || text[1] == '.');
 }
 
+// 12E3: a program would have written 1.2e4 or 12e+03.
+bool IsCode(const RawCell& cell) {
+  const std::string_view text = cell.text();
+  return cell.token == Token::kText && text.find('.') == text.npos && IsDigit(text.empty() ? ' ' : text.back()) &&
+         text.find_first_of("eE") != text.npos && text.find_first_of("+-", 1) == text.npos;
+}
+
 // Without the point, the exponent and the zeros at either end.
 std::string SignificantDigits(std::string_view number) {
   std::string digits;
@@ -203,6 +210,7 @@ class SpellingReader {
       std::optional<Cell> value;
       if (!cell.is_null()) {
         if (!Admits(cell.token)) return row;
+        if (std::is_same_v<Cell, double> && is_guess_ && IsCode(cell)) return row;
         std::optional<std::string_view> text = Trimmed(cell.text());
         if (style_ != SpellingStyle::kPlain && cell.token != Token::kJsonBare)
           text = Respell(*text);

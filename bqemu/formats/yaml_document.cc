@@ -22,16 +22,17 @@ std::string_view ViewOf(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
 
-// As YAML's core schema has it, but that only what JSON would is a number: 007 keeps its zeros.
+// As YAML's core schema has it, but that only what JSON would is bare: 007 keeps its zeros, and
+// True its capital. A column of the right type reads such text all the same.
 void ResolvePlain(Document& scalar) {
+  scalar.is_unquoted = true;
   const auto is = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::count(words, scalar.text) > 0;
   };
   if (is({"", "~", "null", "Null", "NULL"})) {
     scalar.kind = kNull;
-  } else if (is({"true", "True", "TRUE", "false", "False", "FALSE"})) {
+  } else if (is({"true", "false"})) {
     scalar.kind = kBare;
-    scalar.text = AsciiLower(scalar.text);
   } else if ((IsDigit(scalar.text[0]) || scalar.text[0] == '-') &&
              json::Cursor(scalar.text).ReadScalar().size() == scalar.text.size()) {
     scalar.kind = kBare;

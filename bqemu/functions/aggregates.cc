@@ -4,6 +4,7 @@
 #include "bqemu/base/vectorized.h"
 #include "bqemu/functions/lift_aggregate.h"
 #include "bqemu/functions/registry.h"
+#include "bqemu/functions/sums.h"
 #include "bqemu/types/numeric.h"
 
 // The general-purpose aggregates.
@@ -51,7 +52,6 @@ struct CountIf {
   int64_t count = 0;
 };
 
-// Sums overflow only if the total does, whatever the order of the rows.
 // The halves of up to 2^32 numbers add up without a carry, so the loop vectorizes.
 BQEMU_VECTORIZED Int128 SumOf(std::span<const int64_t> numbers) {
   constexpr uint64_t kBias = uint64_t{1} << 63;
@@ -64,6 +64,7 @@ BQEMU_VECTORIZED Int128 SumOf(std::span<const int64_t> numbers) {
   return (Int128{high} << 32) + low - Int128{kBias} * numbers.size();
 }
 
+// Sums overflow only if the total does, whatever the order of the rows.
 template <bool kAverage>
 struct IntegerSum {
   void Add(int64_t x) { Merge({x, 1}); }
@@ -79,7 +80,7 @@ struct IntegerSum {
       return (narrow == sum ? static_cast<double>(narrow) : static_cast<double>(sum)) /
              static_cast<double>(count);
     } else {
-      if (narrow != sum) return call.Fail("Error in SUM aggregation: integer overflow");
+      if (narrow != sum) return call.Fail("%s", SumOverflowMessage(TypeKind::kInt64));
       return narrow;
     }
   }
@@ -112,7 +113,7 @@ struct DoubleSum {
     const double divisor = kAverage ? static_cast<double>(count) : 1;
     const double result = sum / divisor + scaled_sum / divisor * kScale;
     if (std::isfinite(scaled_sum) && !std::isfinite(result))
-      return call.Fail("Error in SUM aggregation: double overflow");
+      return call.Fail("%s", SumOverflowMessage(TypeKind::kFloat64));
     return result;
   }
 
@@ -131,7 +132,7 @@ struct ExactSum {
   RowResult<Decimal> Finish(Call& call) const {
     if (count == 0) return std::nullopt;
     if (const std::optional<Decimal> result = sum.DividedBy(kAverage ? count : 1)) return *result;
-    return call.Fail("Error in SUM aggregation: numeric overflow");
+    return call.Fail("%s", SumOverflowMessage(TypeKind::kNumeric));
   }
 
   DecimalSum<Decimal> sum;

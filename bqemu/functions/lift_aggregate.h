@@ -23,6 +23,16 @@
 
 namespace bqemu {
 
+// In the memory pool, if they may be.
+template <typename State>
+auto MakeStates() {
+  if constexpr (std::is_trivially_copyable_v<State>) {
+    return Vector<State>();
+  } else {
+    return std::vector<State>();
+  }
+}
+
 template <typename State, typename... Args>
 class StateAccumulator final : public Accumulator {
  public:
@@ -37,14 +47,20 @@ class StateAccumulator final : public Accumulator {
             }};
   }
 
-  void Resize(size_t groups) override { states_.resize(groups); }
+  void Resize(size_t groups) override {
+    if constexpr (std::is_trivially_copyable_v<State>) {
+      states_.resize(groups, State());
+    } else {
+      states_.resize(groups);
+    }
+  }
 
   void Update(Rows groups, std::span<const Column> arguments) override {
     Loop(groups, arguments, std::index_sequence_for<Args...>());
   }
 
   void Merge(Accumulator& source, Rows from, Rows to) override {
-    const std::vector<State>& others = static_cast<StateAccumulator&>(source).states_;
+    const auto& others = static_cast<StateAccumulator&>(source).states_;
     for (size_t i = 0; i < from.size(); ++i) states_[to[i]].Merge(others[from[i]]);
   }
 
@@ -84,7 +100,7 @@ class StateAccumulator final : public Accumulator {
     }
   }
 
-  std::vector<State> states_;
+  decltype(MakeStates<State>()) states_;
 };
 
 template <typename State, typename Base, typename... Args>

@@ -41,6 +41,15 @@ struct ReadOptions {
   bool allows_jagged_rows = false;
   bool allows_quoted_newlines = true;
   bool matches_by_name = false;  // Even `as_bigquery`.
+  bool detects_layout = false;   // The separator and any header, even `as_bigquery`.
+};
+
+// A name such as "orders$20240615", which addresses one partition, or a plain one.
+struct DecoratedName {
+  explicit DecoratedName(const ObjectName& written);
+
+  ObjectName table;
+  std::optional<std::string> partition_id;
 };
 
 struct Destination {
@@ -59,6 +68,7 @@ struct Destination {
   bool may_add_columns = false;
   bool may_relax_columns = false;
   bool creates_dataset = false;
+  bool gets_partition_times = false;  // The rows' last column is their _PARTITIONTIME.
 };
 
 // Makes an Arrow C stream of the bytes of a Parquet file, or throws.

@@ -26,6 +26,16 @@ std::string Quoted(std::string_view text) {
   return quoted;
 }
 
+bool IsPrivate(const std::string& name) {
+  return IsPersonal(name) || Mentions(name, {"password", "secret", "token", "pin", "ssn", "card", "iban", "account", "note", "comment"});
+}
+
+// From the least number with as many digits as `least` to the greatest with as many as `most`.
+std::string RangeOfLike(const Value& least, const Value& most) {
+  const auto digits = [](const Value& x) { return std::clamp<size_t>((x.ToString() + ".").find_first_of(".e"), 1, 18); };
+  return "range: [1" + std::string(digits(least) - 1, '0') + ", " + std::string(std::max(digits(least), digits(most)), '9') + "]";
+}
+
 class Profiler {
  public:
   explicit Profiler(Database& sample) : sample_(sample) {}
@@ -62,10 +72,7 @@ class Profiler {
 
   // Empty unless there are few values, which are neither rare nor free text.
   std::string Choices(const ColumnInfo& column, const Type& type, const std::string& from) {
-    if (type.is(kString) &&
-        (IsPersonal(column.name) ||
-         Mentions(column.name, {"id", "password", "secret", "token", "note", "comment"})))
-      return "";
+    if (!type.is(kBool) && (IsPrivate(column.name) || Mentions(column.name, {"id"}))) return "";
     const Result counts = Unwrap(sample_.Run(
         absl::StrFormat("SELECT CAST(v AS STRING), COUNT(*), REGEXP_CONTAINS(CAST(v AS STRING), "
                         "r'^[\\w-]{1,20}$') FROM (%s) GROUP BY v ORDER BY v LIMIT %d",
@@ -80,7 +87,7 @@ class Profiler {
 
   void DescribeValues(const ColumnInfo& column, const Type& type, bool is_whole, std::string from,
                       std::vector<std::string>& parts) {
-    if (type.is(kFloat64)) from += " AND ABS(v) < 1e18";
+    if (type.is_number()) from += " AND v BETWEEN -1e18 AND 1e18";
     const std::vector<Value> row = Row("COUNT(*), COUNT(DISTINCT v), MIN(v), MAX(v)", from);
     if (row[0].as_int64() == 0) return;
     const bool is_key = is_whole && !column.type.is_array() && row[0] == row[1] &&
@@ -92,6 +99,8 @@ class Profiler {
     } else if (const std::string choices = may_list ? Choices(column, type, from) : "";
                !choices.empty()) {
       parts.push_back(choices);
+    } else if (type.is_number() && IsPrivate(column.name)) {
+      parts.push_back(RangeOfLike(row[2], row[3]));
     } else if (!type.is(kString) && !type.is(kBytes)) {
       parts.push_back("range: [" + Quoted(row[2].ToString()) + ", " + Quoted(row[3].ToString()) +
                       "]");
@@ -130,7 +139,11 @@ std::string DeriveRules(const Database& database, const Schema& schema, const st
   Unwrap(sample.loader().Load({{table}}, [&](ReadRequest request) {
     const Schema optional = SchemaOf(StructOf(schema).fields());
     request.schema = &optional;
-    return ReadRows({Source::OfFile(path)}, options, request);
+    ReadOptions lenient = options;
+    lenient.ignores_unknown = true;
+    RowSet rows = ReadRows({Source::OfFile(path)}, lenient, request);
+    if (rows.schema.empty()) FailAs(Reason::kInvalid, "%s has none of the table's columns", path);
+    return rows;
   }));
   Profiler profiler(sample);
   for (const ColumnInfo& column : Unwrap(sample.metadata().GetTable(table)).schema)

@@ -29,6 +29,13 @@ std::string Shuffled(int64_t size, int64_t rows, Draws& draws) {
   return absl::StrFormat("MOD(_row * %d + %d, %d)", step, draws.Constant() % size, size);
 }
 
+// In code, rather than in a string or a comment.
+bool HasWord(std::string sql, const std::string& pattern) {
+  static const LazyRE2 kText = {R"('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|--.*|#.*)"};
+  RE2::GlobalReplace(&sql, *kText, " ");
+  return RE2::PartialMatch(sql, "(?i)\\b(?:" + pattern + ")\\b");
+}
+
 }  // namespace
 
 // Decides where each column's values come from.
@@ -59,6 +66,7 @@ class Planner {
         MakeUnique({column.name}, column.name);
     }
     for (Parent& parent : parents_) JoinParent(parent);
+    
     for (const ColumnInfo& column : table.schema) {
       query_.columns_.push_back(IdentifierText(column.name));
       if (!RuleOf(column.name).sql.empty()) continue;
@@ -101,6 +109,7 @@ class Planner {
              [](const std::string& name) { return IdentifierText(name) + " IS NOT NULL"; }));
     const int64_t rows =
         Unwrap(database_.Run("SELECT COUNT(*) FROM (" + keys + ")")).at(0, 0).as_int64();
+    
     if (rows == 0 && !parents_elsewhere_ && setting_.distinct_rows > 0) {
       FailAs(Reason::kInvalid,
              "The foreign key on %s draws from %s, which has no rows; fill that first, or give the "
@@ -124,6 +133,15 @@ class Planner {
     for (size_t i = 0; i < parent.key->columns.size(); ++i)
       values_[parent.key->columns[i]] =
           parent.alias + "." + IdentifierText(parent.key->referenced_columns[i]);
+  }
+
+  // Numbering goes on from the rows that the table has.
+  std::string NextNumber(const std::string& column) {
+    const TableInfo& table = setting_.table;
+    if (table.row_count == 0 || RuleOf(column).sequence || ParentOf(column) != nullptr) return "_row";
+    const absl::StatusOr<Result> greatest = database_.Run("SELECT MAX(" + IdentifierText(column) + ") FROM " + PathText(table.name));
+    const bool is_known = greatest.ok() && greatest->at(0, 0).type().is(TypeKind::kInt64) && !greatest->at(0, 0).is_null();
+    return absl::StrFormat("(_row + %d)", is_known ? std::max<int64_t>(greatest->at(0, 0).as_int64() + 1, 0) : table.row_count);
   }
 
   // A column, or all of a foreign key.
@@ -150,7 +168,7 @@ class Planner {
       // Part of a foreign key may repeat even where the whole does not.
       if (parent != nullptr && !std::ranges::all_of(parent->key->columns, is_here)) continue;
       parts.push_back({parent != nullptr
-                           ? Domain{parent->rows}
+                           ? (parent->rows == 0 && parents_elsewhere_ ? Domain{setting_.distinct_rows, nullptr, true} : Domain{parent->rows})
                            : DomainOf(setting_, *FindColumn(setting_.table.schema, name)),
                        name, parent,
                        setting_.table.partitioning && setting_.table.partitioning->column == name});
@@ -173,7 +191,7 @@ class Planner {
     });
     if (!parts.empty() && parts[0].domain.size >= rows)
       return Settle(parts[0], parts[0].domain.is_in_order
-                                  ? "_row"
+                                  ? NextNumber(parts[0].column)
                                   : Shuffled(parts[0].domain.size, rows, draws));
     Int128 combinations = 1;
     size_t used = 0;
@@ -204,9 +222,7 @@ class Planner {
     while (!waiting.empty()) {
       const auto ready = std::ranges::find_if(waiting, [&](const ColumnInfo* column) {
         return std::ranges::none_of(waiting, [&](const ColumnInfo* other) {
-          return other != column &&
-                 RE2::PartialMatch(RuleOf(column->name).sql,
-                                   "(?i)\\b" + RE2::QuoteMeta(other->name) + "\\b");
+          return other != column && HasWord(RuleOf(column->name).sql, RE2::QuoteMeta(other->name));
         });
       });
       if (ready == waiting.end())
@@ -220,9 +236,14 @@ class Planner {
   void Derive(const ColumnInfo& column) {
     const Rule& rule = RuleOf(column.name);
     Draws draws(setting_.seed, column.name);
+    if (HasWord(rule.sql, "OVER")) rule.written.Fail("sql sees one row, so it cannot have a window function; use a sequence");
+    if (setting_.rules.duplicates > 0 && HasWord(rule.sql, "RAND|GENERATE_UUID"))
+      rule.written.Fail("sql that is random would differ between duplicates; use a range");
     // The line break ends any comment.
-    const std::string value =
+    std::string value =
         absl::StrFormat("CAST((%s\n) AS %s)", rule.sql, column.type.WithoutParameters().ToString());
+    if (const TypeModifiers& limits = column.type.modifiers(); limits.precision)
+      value = absl::StrFormat("ROUND(%s, %d)", value, limits.scale);
     query_.derived_.push_back(WithNulls(rule, value, draws) + " AS " + IdentifierText(column.name));
     Query so_far = query_;
     so_far.columns_ = {IdentifierText(column.name)};
@@ -236,6 +257,7 @@ class Planner {
   bool parents_elsewhere_;
   Query& query_;
   std::vector<Parent> parents_;
+  
   std::map<std::string, std::string> values_;  // Of the columns that keys settle.
 };
 

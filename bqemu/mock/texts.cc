@@ -55,7 +55,7 @@ std::string PersonalText(const std::string& name, Draws& draws) {
       !is({"product", "item", "event", "file", "country", "city"}))
     return Concat({OneOf(kGivenNames, draws), "' '", OneOf(kFamilyNames, draws)});
   if (is({"phone", "mobile", "tel"}))
-    return Concat({"'+1-'", Digits(201, 989, draws), "'-555-0'", Digits(100, 199, draws)});
+    return Concat({Digits(201, 989, draws), "'-555-0'", Digits(100, 199, draws)});
   if (is({"ip"})) return Concat({"'192.0.2.'", Digits(1, 254, draws)});
   if (is({"address", "street"}))
     return Concat(
@@ -93,7 +93,7 @@ std::string PlausibleText(const std::string& name, Draws& draws) {
 
 std::string TextOfLength(const std::string& length, int64_t longest, Draws& draws) {
   std::string words(kWords);
-  std::ranges::replace(words, ',', longest > 16 ? ' ' : '-');
+  longest > 16 ? void(std::ranges::replace(words, ',', ' ')) : void(std::erase(words, ','));
   const auto size = std::ssize(words);
   return absl::StrFormat("SUBSTR(REPEAT('%s', %d), %s, %s)", words, longest / size + 2,
                          draws.Between(1, size), length);

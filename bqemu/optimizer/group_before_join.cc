@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bqemu/base/limits.h"
+#include "bqemu/functions/sums.h"
 #include "bqemu/optimizer/rules.h"
 
 namespace bqemu {
@@ -37,8 +38,7 @@ ExprPtr AddCall(AggregateCall call, op::Aggregate& by_key, Plan& plan) {
   call.overload = call.function->overloads.data();
   const ExprPtr fits =
       MakeOr({MakeCall("NOT", {MakeCall("IS NULL", {sum})}), MakeCall("IS NULL", {add()})});
-  const ExprPtr error =
-      MakeCall("ERROR", {MakeConstant(Value("Error in SUM aggregation: overflow"))});
+  const ExprPtr error = MakeCall("ERROR", {MakeConstant(Value(SumOverflowMessage(type.kind())))});
   return MakeIf(fits, sum, MakeExpr(type, error->node, error->arguments));
 }
 

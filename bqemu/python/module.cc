@@ -198,9 +198,13 @@ void BindDatabase(py::module_& module) {
       .def(py::init<const Options&>())
       .def("run", Run<Database>)
       .def("fork", [](const Database& database) { return database.Fork(); })
-      .def("has_table",
+      .def("column_types",
            [](Database& database, const std::string& table) {
-             return database.metadata().GetTable(Check(database.metadata().Qualify(table))).ok();
+             const Metadata metadata = database.metadata();
+             std::map<std::string, std::string> types;
+             const TableInfo info = metadata.GetTable(Check(metadata.Qualify(table))).value_or(TableInfo());
+             for (const ColumnInfo& column : info.schema) types[column.name] = column.type.WithoutParameters().ToString();
+             return types;
            })
       .def("table",
            [](Database& database, const std::string& table) {

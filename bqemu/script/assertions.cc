@@ -50,7 +50,7 @@ void RunSimple(Job& job, const ast::Assert& assertion) {
     ScriptError failure = job.Locate(Error(Reason::kInvalidQuery, ""), &message);
     // The sides are evaluated again, which would not give a random number's value.
     bool is_volatile = false;
-    job.RunUnreported([&](const StatementContext& context) {
+    job.RunUncounted([&](const StatementContext& context) {
       is_volatile = analyze(context.analysis()).expr->is_volatile;
     });
     try {
@@ -59,6 +59,7 @@ void RunSimple(Job& job, const ast::Assert& assertion) {
       // A side that the comparison did not need may fail on its own.
       if (!error.catchable()) throw;
     }
+    job.Count(outcome, false, &failure);
     throw failure;
   }
   outcome.statistics.elapsed = std::chrono::steady_clock::now() - start;

@@ -90,9 +90,10 @@ const ast::Statement& EnterDynamicSql(Job& job, const ast::ExecuteImmediate& exe
 
 void RunDynamicQueryInto(Job& job, const ast::Statement& statement, const ast::Path& into) {
   RowSet rows;
-  job.RunUnreported([&](const StatementContext& context) {
+  const auto query = [&](const StatementContext& context) {
     rows = RunQueryForScript(*statement.As<ast::QueryStatement>()->query, context);
-  });
+  };
+  job.Count({job.RunUncounted(query)}, true);
   job.UnwindTo(job.depth() - 1);
   if (rows.schema.size() != into.size()) {
     Fail(

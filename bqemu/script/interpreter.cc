@@ -146,8 +146,8 @@ class Interpreter {
 
   Flow Run(const ast::Statement& statement, const ast::ForLoop& loop) {
     RowSet rows;
-    job_.RunUnreported(
-        [&](const StatementContext& context) { rows = RunQueryForScript(*loop.query, context); });
+    const auto query = [&](const StatementContext& context) { rows = RunQueryForScript(*loop.query, context); };
+    job_.Count({job_.RunUncounted(query)}, true);
     const Type type = Type::Struct(rows.schema);
     const size_t outer = job_.variables().size();
     auto batch = rows.batches.begin();

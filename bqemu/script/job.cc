@@ -3,6 +3,7 @@
 #include <ranges>
 #include <utility>
 
+#include "bqemu/base/status.h"
 #include "bqemu/script/counter_expr.h"
 #include "bqemu/script/structure.h"
 
@@ -24,6 +25,7 @@ Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
     : session_(session),
       options_(options),
       state_{.number = session.database().jobs++,
+             .given_id = options.id,
              .is_script = IsMultiStatement(script->statements),
              .created = session.ReadClock()},
       random_(RandomKey(session.database().seed).Derive(state_.number)),
@@ -105,9 +107,20 @@ StatementContext Job::ContextFor(Workspace& workspace, Statistics& statistics) {
           statistics};
 }
 
-void Job::Count(const Statistics& statistics) {
-  state_.totals.Add(statistics);
-  ++state_.child_jobs;
+void Job::Count(const Outcome& outcome, bool is_expression, const Error* error) {
+  state_.totals.Add(outcome.statistics);
+  const int64_t number = state_.child_jobs++;
+  const ast::Statement* statement = frame().statement;
+  if (!options_.on_child_job || statement == nullptr) return;
+  const bool is_in_transaction = session_.in_transaction() || statement->As<ast::Transaction>() != nullptr;
+  options_.on_child_job(
+      outcome, {.id = state_.ChildId(number),
+                .sql = statement->text,
+                .position = frames_[0].statement->position,
+                .is_in_script = state_.is_script,
+                .is_expression = is_expression,
+                .transaction_id = is_in_transaction ? session_.transaction_id : "",
+                .status = error != nullptr ? Guarded([&] { throw Locate(*error); }) : absl::OkStatus()});
 }
 
 Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
@@ -119,14 +132,14 @@ Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const Analy
     return known->EvaluatePlain(run_);
   }
   Tick();
-  Statistics own;
+  Outcome own;
   const StatementContext context =
-      ContextFor(session_.workspace(), statistics != nullptr ? *statistics : own);
+      ContextFor(session_.workspace(), statistics != nullptr ? *statistics : own.statistics);
   session_.Refresh(context.now());
   const auto prepared = context.Prepare<PreparedExpr>(
       key, [&] { return PreparedExpr(analyze(context.analysis()), context); });
   Column value = prepared->Evaluate(context).WithType(prepared->type());
-  if (prepared->reads_tables() && statistics == nullptr) Count(own);
+  if (prepared->reads_tables() && statistics == nullptr) Count(own, true);
   return value;
 }
 
@@ -153,27 +166,32 @@ void Job::RunStatement(bool writes,
     session_.Refresh(run_.environment.now);
     Outcome outcome;
     Workspace copy = writes ? session_.workspace() : Workspace();
-    body(ContextFor(writes ? copy : session_.workspace(), outcome.statistics), outcome);
+    try {
+      body(ContextFor(writes ? copy : session_.workspace(), outcome.statistics), outcome);
+    } catch (const Error& error) {
+      // BigQuery does not charge for a statement that fails.
+      if (error.catchable()) Count({}, false, &error);
+      throw;
+    }
     done = !writes || session_.Adopt(std::move(copy));
     outcome.statistics.elapsed = Clock::now() - start;
     if (done) Report(std::move(outcome));
   }
 }
 
-void Job::RunUnreported(absl::FunctionRef<void(const StatementContext&)> body) {
+Statistics Job::RunUncounted(absl::FunctionRef<void(const StatementContext&)> body) {
   Tick();
   session_.Refresh(run_.environment.now);
   Statistics statistics;
   body(ContextFor(session_.workspace(), statistics));
-  Count(statistics);
+  return statistics;
 }
 
 void Job::Report(Outcome outcome) {
-  Count(outcome.statistics);
+  Count(outcome);
   if (const ast::Statement* statement = frame().statement) {
     outcome.position = frames_[0].statement->position;
-    if (options_.on_statement) outcome.text = statement->text;
-    outcome.is_part_of_script = state_.is_script;
+    
     const std::vector<int64_t>& rows = outcome.statistics.rows_by_clause;
     for (size_t i = 0; statement->As<ast::Merge>() != nullptr && i < rows.size(); ++i)
       CountBranch(*statement, i, rows[i]);

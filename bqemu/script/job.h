@@ -7,6 +7,7 @@
 #include <string>
 
 #include "bqemu/base/coverage.h"
+#include "bqemu/metadata/child_job.h"
 #include "bqemu/script/system_variables.h"
 #include "bqemu/statements/statements.h"
 
@@ -17,9 +18,7 @@ struct Outcome {
   Statistics statistics;
   Position position;
   std::shared_ptr<const RowSet> rows;  // Null unless it is a query.
-  std::string text;  // Only for JobOptions::on_statement, as is the next.
-  bool is_part_of_script = false;
-};
+  };
 
 struct JobOptions {
   RunSettings settings;
@@ -28,7 +27,9 @@ struct JobOptions {
   std::optional<std::chrono::nanoseconds> timeout;
   Coverage* coverage = nullptr;
   const Destination* destination = nullptr;  // Of a lone query's rows.
+  std::string_view id;
   std::function<void(const Outcome&)> on_statement;
+  std::function<void(const Outcome&, const ChildJob&)> on_child_job;
 };
 
 // The script, a call of a procedure, or one piece of dynamic SQL.
@@ -92,9 +93,13 @@ class Job final : private VariableScope, private VariableValues {
   // session has changed the same table meanwhile.
   void RunStatement(bool writes, absl::FunctionRef<void(const StatementContext&, Outcome&)> body);
 
-  // Runs `body` with a statement's context, and counts its cost, but does not report it.
-  void RunUnreported(absl::FunctionRef<void(const StatementContext&)> body);
+  // Runs `body` with a statement's context, and returns its cost.
+  Statistics RunUncounted(absl::FunctionRef<void(const StatementContext&)> body);
 
+  // Adds the running statement, or an expression in it, to the accounts as a child job.
+  void Count(const Outcome& outcome, bool is_expression = false, const Error* error = nullptr);
+
+  // Counts a statement, and makes it the script's last.
   void Report(Outcome outcome);
 
   // The last statement's, with the whole script's costs.
@@ -112,7 +117,7 @@ class Job final : private VariableScope, private VariableValues {
   bool IsCovered() const { return options_.coverage != nullptr && !frames_.back().script->name.empty(); }
   void Tick();
   StatementContext ContextFor(Workspace& workspace, Statistics& statistics);
-  void Count(const Statistics& statistics);
+  
 
   SessionState& session_;
   const JobOptions& options_;

@@ -5,20 +5,20 @@
 
 namespace bqemu {
 
-Outcome RunOperation(const std::shared_ptr<DatabaseState>& database, const Cancellation* cancellation,
+Outcome RunOperation(SessionState& session, const Cancellation* cancellation,
                      absl::FunctionRef<void(const StatementContext&, Outcome&)> body) {
-  const MemoryPool::Scope memory(&database->memory);
-  SessionState session(database, std::nullopt);
-  const JobOptions options{database->run, nullptr, cancellation, database->timeout};
+  const DatabaseState& database = session.database();
+  const MemoryPool::Scope memory(&database.memory);
+  const JobOptions options{database.run, nullptr, cancellation, database.timeout};
   Job job(session, options, std::make_shared<const ast::Script>());
   job.RunStatement(true, body);
   return job.Finish();
 }
 
-ObjectName QualifyTable(std::string_view path, const NameDefaults& defaults) {
+ObjectName QualifyTable(std::string_view path, SessionState& session) {
   try {
     const bool is_quoted = path.find('`') != path.npos;
-    return QualifyObject(ParseObjectName(is_quoted ? std::string(path) : QuotedIdentifier(path)), defaults);
+    return session.workspace().ResolveTable(ParseObjectName(is_quoted ? std::string(path) : QuotedIdentifier(path)), session.defaults);
   } catch (const Error& error) {
     Throw(Reason::kInvalid, error.message());
   }

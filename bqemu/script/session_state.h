@@ -38,6 +38,7 @@ class SessionState {
   SessionState(std::shared_ptr<DatabaseState> database, std::optional<std::string> id);
 
   DatabaseState& database() const { return *database_; }
+  const std::shared_ptr<DatabaseState>& shared_database() const { return database_; }
   const std::optional<std::string>& id() const { return id_; }  // Empty for a script on its own.
 
   // The time for a new statement. It stands still in a transaction, and otherwise never repeats.
@@ -66,6 +67,7 @@ class SessionState {
   Value query_label = Value::Null(TypeKind::kString);
   Value reservation = Value::Null(TypeKind::kString);
   Value location{"US"};
+  std::string transaction_id;  // Of the last one that began.
 
  private:
   struct Transaction {

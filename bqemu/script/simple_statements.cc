@@ -104,11 +104,15 @@ void RunSimple(Job& job, const ast::Transaction& transaction) {
   SessionState& session = job.session();
   switch (transaction.kind) {
     case ast::Transaction::Kind::kBegin:
-      return session.Begin(session.ReadClock());
+      session.Begin(session.ReadClock());
+      session.transaction_id = job.state().ChildId(job.state().child_jobs) + "_transaction";
+      return job.Count({{.statement_type = "BEGIN_TRANSACTION"}});
     case ast::Transaction::Kind::kCommit:
-      return session.Commit();
+      session.Commit();
+      return job.Count({{.statement_type = "COMMIT_TRANSACTION"}});
     case ast::Transaction::Kind::kRollback:
-      return session.Rollback();
+      session.Rollback();
+      return job.Count({{.statement_type = "ROLLBACK_TRANSACTION"}});
   }
 }
 

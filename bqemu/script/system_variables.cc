@@ -12,10 +12,7 @@ using enum TypeKind;
 using Session = const SessionState&;
 using Job = const JobState&;
 
-Value JobId(Job job, int64_t child) {
-  return Value(job.is_script ? absl::StrFormat("script_job_%d_%d", job.number, child)
-                             : absl::StrFormat("job_%d", job.number));
-}
+
 
 Value InScript(Job job, Value value) { return job.is_script ? std::move(value) : Value(); }
 
@@ -40,13 +37,13 @@ constexpr auto kVariables = std::to_array<SystemVariable>({
     {"session_id", kString, [](Session s, Job) { return s.id() ? Value(*s.id()) : Value(); }},
     {"row_count", kInt64,
      [](Session, Job j) { return j.row_count ? Value(*j.row_count) : Value(); }},
-    {"current_job_id", kString, [](Session, Job j) { return JobId(j, j.child_jobs); }},
+    {"current_job_id", kString, [](Session, Job j) { return Value(j.ChildId(j.child_jobs)); }},
     {"last_job_id", kString,
      [](Session, Job j) {
-       return j.child_jobs > 0 ? InScript(j, JobId(j, j.child_jobs - 1)) : Value();
+       return j.child_jobs > 0 ? InScript(j, Value(j.ChildId(j.child_jobs - 1))) : Value();
      }},
     {"script.job_id", kString,
-     [](Session, Job j) { return InScript(j, Value(absl::StrFormat("job_%d", j.number))); }},
+     [](Session, Job j) { return InScript(j, Value(j.id())); }},
     {"script.creation_time", kTimestamp,
      [](Session, Job j) { return InScript(j, Value(j.created)); }},
     {"script.bytes_processed", kInt64,
@@ -80,6 +77,14 @@ Type TypeOf(const SystemVariable& variable) {
 }
 
 }  // namespace
+
+std::string JobState::id() const {
+  return given_id.empty() ? absl::StrFormat("job_%d", number) : std::string(given_id);
+}
+
+std::string JobState::ChildId(int64_t child) const {
+  return is_script ? absl::StrFormat("script_%s_%d", id(), child) : id();
+}
 
 std::optional<VariableScope::Variable> FindSystemVariable(std::string_view name) {
   const auto* found = std::ranges::find_if(

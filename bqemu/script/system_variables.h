@@ -13,12 +13,16 @@ namespace bqemu {
 // What the system variables show of a running job.
 struct JobState {
   uint64_t number = 0;
+  std::string_view given_id;  // May be empty.
   bool is_script = false;
   Timestamp created;
   Statistics totals;
   int64_t child_jobs = 0;
   std::optional<int64_t> row_count;
   const ScriptError* handled_error = nullptr;
+
+  std::string id() const;
+  std::string ChildId(int64_t child) const;  // The job's own, unless it is a script.
 };
 
 std::optional<VariableScope::Variable> FindSystemVariable(std::string_view name);

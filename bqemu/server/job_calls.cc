@@ -2,6 +2,8 @@
 #include <atomic>
 #include <random>
 
+#include <absl/strings/ascii.h>
+
 #include "bqemu/base/random.h"
 #include "bqemu/base/text.h"
 #include "bqemu/server/errors.h"
@@ -34,6 +36,9 @@ JobPtr NewJob(const Call& call, const Document& names, const Document& settings)
   job->project = call.ids[0];
   job->location = names.TextAt("location", "US");
   job->id = names.TextAt("jobId");
+  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  if (job->id.size() > 1024 || !std::ranges::all_of(job->id, is_allowed))
+    FailAs(Reason::kInvalid, "Invalid job ID %s: it may have 1,024 letters, digits, underscores and dashes", QuoteForMessage(job->id));
   if (job->id.empty()) job->id = absl::StrFormat("job_%016x", kIds.At(count++));
   if (settings.BoolAt("dryRun")) job->id.clear();
   return job;
@@ -49,7 +54,8 @@ void Start(const std::shared_ptr<World>& world, const JobPtr& job, JobWork work)
     run();
     return Unwrap(job->Wait()->status);
   }
-  world->jobs.Add(job);
+  if (!world->jobs.Add(job))
+    FailAs(Reason::kDuplicate, "Already Exists: Job %s:%s.%s", job->project, job->location, job->id);
   world->threads.Start(std::move(run));
 }
 
@@ -101,9 +107,16 @@ Response Query(const Call& call) {
   const Document body = call.Body();
   const PageRequest page = PageRequest::OfBody(body);
   const milliseconds wait = WaitOf(body.IntAt("timeoutMs"));
-  const JobPtr job = NewJob(call, body, body);
+  JobPtr job = NewJob(call, body, body);
   job->configuration = ConfigurationOf(body);
-  Start(call.world, job, PrepareQuery(*call.world, *job, body, body));
+  // A request that is sent again comes to the job that it started.
+  if (const std::string request = body.TextAt("requestId"); !request.empty() && !job->id.empty())
+    job->id = absl::StrFormat("job_%016x", std::hash<std::string>()(request + job->configuration));
+  if (JobPtr earlier = call.world->jobs.Find(job->project, job->id)) {
+    job = std::move(earlier);
+  } else {
+    Start(call.world, job, PrepareQuery(*call.world, *job, body, body));
+  }
   return RespondWithRows(call, *job, wait, "bigquery#queryResponse", page);
 }
 
@@ -123,7 +136,7 @@ Response StartJob(const Call& call, const Document& resource, std::optional<Sour
   job->kind = copy != nullptr ? Job::Kind::kCopy : Job::Kind::kLoad;
   Start(call.world, job,
         copy != nullptr ? PrepareCopy(*job, *copy)
-                        : PrepareLoad(*job, configuration.Get("load"), std::move(upload)));
+                        : PrepareLoad(*call.world, *job, configuration.Get("load"), std::move(upload)));
   return Respond(JobJson(*job, Await(call, *job, kUsualWait)));
 }
 
@@ -149,7 +162,8 @@ Response ListJobs(const Call& call) {
            created < call.Count("minCreationTime").value_or(0) ||
            created > call.Count("maxCreationTime").value_or(SIZE_MAX);
   });
-  return Respond(Page(call, "bigquery#jobList", "jobs", jobs.size(), [&](size_t i) {
+  const auto newest_first = [&](size_t i) { return absl::StrFormat("%016x", ~jobs[i]->order); };
+  return Respond(Page(call, "bigquery#jobList", "jobs", jobs.size(), newest_first, [&](size_t i) {
     Json json = JobJson(*jobs[i], jobs[i]->Wait());
     json["state"] = json["status"]["state"];
     if (json["status"].contains("errorResult")) json["errorResult"] = json["status"]["errorResult"];

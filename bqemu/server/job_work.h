@@ -17,8 +17,11 @@ using JobWork = std::function<void(World& world, JobOutcome& outcome)>;
 // query_jobs.cc: `settings` has dryRun and jobTimeoutMs.
 JobWork PrepareQuery(World& world, Job& job, const Document& query, const Document& settings);
 
+// The session that a job's settings name or create, if any.
+std::shared_ptr<SharedSession> JoinSession(World& world, const Document& settings, Job& job);
+
 // transfer_jobs.cc
-JobWork PrepareLoad(Job& job, const Document& load, std::optional<Source> upload);
+JobWork PrepareLoad(World& world, Job& job, const Document& load, std::optional<Source> upload);
 JobWork PrepareCopy(Job& job, const Document& copy);
 Destination ReadDestination(const Document& configuration, const std::string& project,
                             Destination::Mode usual);

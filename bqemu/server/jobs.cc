@@ -1,6 +1,7 @@
 #include "bqemu/server/jobs.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "bqemu/formats/rest_json.h"
 #include "bqemu/server/limits.h"
@@ -36,6 +37,11 @@ int64_t NowMillis() {
       .count();
 }
 
+uint64_t Job::NextOrder() {
+  static std::atomic<uint64_t> count;
+  return count++;
+}
+
 void Job::Finish(JobOutcome outcome) {
   outcome.ended = NowMillis();
   {
@@ -47,8 +53,9 @@ void Job::Finish(JobOutcome outcome) {
 
 const JobOutcome* Job::Wait(std::chrono::milliseconds longest) const {
   std::unique_lock lock(mutex_);
-  return finished_.wait_for(lock, longest, [&] { return outcome_.has_value(); }) ? &*outcome_
-                                                                                 : nullptr;
+  const auto is_done = [&] { return outcome_.has_value(); };
+  if (longest.count() > 0) finished_.wait_for(lock, longest, is_done);
+  return is_done() ? &*outcome_ : nullptr;
 }
 
 void Job::AddChild(JobPtr child) {
@@ -62,16 +69,14 @@ std::vector<JobPtr> Job::children() const {
   return {children_.rbegin(), children_.rend()};
 }
 
-void JobList::Add(const JobPtr& job) {
+bool JobList::Add(const JobPtr& job) {
   const std::lock_guard lock(mutex_);
-  if (!jobs_.try_emplace({job->project, job->id}, Entry{job, added_++}).second)
-    FailAs(Reason::kDuplicate, "Already Exists: Job %s:%s.%s", job->project, job->location,
-           job->id);
   if (is_cancelled_) job->cancellation.Request();
+  return jobs_.try_emplace({job->project, job->id}, job).second;
 }
 
 void JobList::Finish(const JobPtr& job, JobOutcome outcome) {
-  Done done{{job->project, job->id}, 0, 1, BytesHeld(*job, outcome)};
+  Done done{{job->project, job->id}, job->order, 1, BytesHeld(*job, outcome)};
   for (const JobPtr& child : job->children()) {
     ++done.jobs;
     done.bytes += BytesHeld(*child, *child->Wait());
@@ -79,9 +84,7 @@ void JobList::Finish(const JobPtr& job, JobOutcome outcome) {
   job->Finish(std::move(outcome));
   std::vector<JobPtr> dropped;  // Freed after the lock is.
   const std::lock_guard lock(mutex_);
-  const auto own = jobs_.find(done.key);
-  if (own == jobs_.end()) return;
-  done.order = own->second.order;
+  if (!jobs_.contains(done.key)) return;
   kept_jobs_ += done.jobs;
   kept_bytes_ += done.bytes;
   done_.push_back(std::move(done));
@@ -91,17 +94,23 @@ void JobList::Finish(const JobPtr& job, JobOutcome outcome) {
     kept_jobs_ -= oldest.jobs;
     kept_bytes_ -= oldest.bytes;
     const auto entry = jobs_.find(oldest.key);
-    if (entry != jobs_.end() && entry->second.order == oldest.order)
-      dropped.push_back(std::move(jobs_.extract(entry).mapped().job));
+    if (entry != jobs_.end() && entry->second->order == oldest.order)
+      dropped.push_back(std::move(jobs_.extract(entry).mapped()));
   }
 }
 
-JobPtr JobList::Get(const std::string& project, const std::string& id) const {
+JobPtr JobList::Find(const std::string& project, const std::string& id) const {
   const std::lock_guard lock(mutex_);
-  if (const auto found = jobs_.find({project, id}); found != jobs_.end()) return found->second.job;
-  if (const auto parent = jobs_.find({project, id.substr(0, id.rfind(kChildMark))});
-      parent != jobs_.end()) {
-    for (const JobPtr& child : parent->second.job->children()) {
+  const auto found = jobs_.find({project, id});
+  return found != jobs_.end() ? found->second : nullptr;
+}
+
+JobPtr JobList::Get(const std::string& project, const std::string& id) const {
+  if (JobPtr job = Find(project, id)) return job;
+  // A child's id is "script_PARENT_NUMBER".
+  const size_t start = id.find('_') + 1;
+  if (const JobPtr parent = Find(project, id.substr(start, id.rfind('_') - start))) {
+    for (const JobPtr& child : parent->children()) {
       if (child->id == id) return child;
     }
   }
@@ -110,29 +119,31 @@ JobPtr JobList::Get(const std::string& project, const std::string& id) const {
 }
 
 void JobList::Remove(const std::string& project, const std::string& id) {
-  if (Get(project, id)->Wait() == nullptr)
+  const JobPtr job = Get(project, id);
+  if (!job->parent_id.empty()) FailAs(Reason::kInvalid, "Job %s:%s is deleted only with its parent", project, id);
+  if (job->Wait() == nullptr)
     FailAs(Reason::kInvalid, "Job %s:%s is still running", project, id);
   const std::lock_guard lock(mutex_);
   jobs_.erase({project, id});
 }
 
 std::vector<JobPtr> JobList::Of(const std::string& project) const {
-  std::vector<const Entry*> entries;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [key, entry] : jobs_) {
-    if (key.first == project) entries.push_back(&entry);
-  }
-  std::ranges::sort(entries, std::greater(), &Entry::order);
   std::vector<JobPtr> jobs;
-  jobs.reserve(entries.size());
-  for (const Entry* entry : entries) jobs.push_back(entry->job);
+  const std::lock_guard lock(mutex_);
+  for (const auto& [key, job] : jobs_) {
+    if (key.first == project) jobs.push_back(job);
+  }
   return jobs;
 }
 
-void JobList::CancelAll() {
+std::vector<JobPtr> JobList::CancelAll() {
+  std::vector<JobPtr> running;
   const std::lock_guard lock(mutex_);
   is_cancelled_ = true;
-  for (const auto& [key, entry] : jobs_) entry.job->cancellation.Request();
+  for (const auto& [key, job] : jobs_) {
+    if (job->Wait() == nullptr) running.emplace_back(job)->cancellation.Request();
+  }
+  return running;
 }
 
 }  // namespace bqemu::server

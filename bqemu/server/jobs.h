@@ -23,11 +23,17 @@ int64_t NowMillis();
 struct JobOutcome {
   absl::Status status;
   std::optional<Result> result;
+  std::string transaction_id;
+  struct {
+    Position position;
+    bool is_expression = false;
+  } place;  // Of a child, in its script.
   int64_t input_files = 0;
   int64_t input_bytes = 0;
   int64_t output_rows = 0;
   int64_t output_bytes = 0;
   int64_t child_count = 0;
+  int64_t child_bytes = 0;
   int64_t ended = 0;
 };
 
@@ -45,6 +51,7 @@ class Job {
   std::string session_id;
   bool has_destination = false;
   int64_t created = NowMillis();
+  const uint64_t order = NextOrder();
 
   Cancellation cancellation;
 
@@ -58,6 +65,8 @@ class Job {
   std::vector<std::shared_ptr<Job>> children() const;
 
  private:
+  static uint64_t NextOrder();
+
   mutable std::mutex mutex_;
   mutable std::condition_variable finished_;
   std::optional<JobOutcome> outcome_;
@@ -69,27 +78,27 @@ using JobPtr = std::shared_ptr<Job>;
 // The jobs that are running, and as many of those that are done as the limits allow.
 class JobList {
  public:
-  void Add(const JobPtr& job);
+  // False if there is one with its id.
+  bool Add(const JobPtr& job);
 
   // Finishes the job, and drops the oldest if there are then too many.
   void Finish(const JobPtr& job, JobOutcome outcome);
+
+  JobPtr Find(const std::string& project, const std::string& id) const;  // Null if there is none.
 
   // These fail as notFound.
   JobPtr Get(const std::string& project, const std::string& id) const;
   void Remove(const std::string& project, const std::string& id);
 
-  // The newest first, without the children of scripts.
+  // Without the children of scripts.
   std::vector<JobPtr> Of(const std::string& project) const;
 
-  // Also those that are added later.
-  void CancelAll();
+  // Also those that are added later. Returns those that are running still.
+  std::vector<JobPtr> CancelAll();
 
  private:
   using Key = std::pair<std::string, std::string>;
-  struct Entry {
-    JobPtr job;
-    uint64_t order;
-  };
+  
   struct Done {
     Key key;
     uint64_t order;
@@ -98,15 +107,13 @@ class JobList {
   };
 
   mutable std::mutex mutex_;
-  std::map<Key, Entry> jobs_;
+  std::map<Key, JobPtr> jobs_;
   std::deque<Done> done_;
-  uint64_t added_ = 0;
   size_t kept_jobs_ = 0;
   size_t kept_bytes_ = 0;
   bool is_cancelled_ = false;
 };
 
-// A child's id is its parent's, this, and its number.
-inline constexpr std::string_view kChildMark = "_script_job_";
+
 
 }  // namespace bqemu::server

@@ -18,11 +18,11 @@ constexpr auto kDatasetFields = std::to_array<OptionField>({
     {"tags", "resourceTags", kPairs},
     {"default_table_expiration_days", "defaultTableExpirationMs", kDaysInMillis},
     {"default_partition_expiration_days", "defaultPartitionExpirationMs", kDaysInMillis},
-    {"default_rounding_mode", "defaultRoundingMode"},
+    {"default_rounding_mode", "defaultRoundingMode", kEnum},
     {"default_kms_key_name", "kmsKeyName", kText, "defaultEncryptionConfiguration"},
     {"is_case_insensitive", "isCaseInsensitive", kBool},
     {"max_time_travel_hours", "maxTimeTravelHours", kInt},
-    {"storage_billing_model", "storageBillingModel"},
+    {"storage_billing_model", "storageBillingModel", kEnum},
 });
 
 constexpr auto kTableFields = std::to_array<OptionField>({
@@ -34,7 +34,7 @@ constexpr auto kTableFields = std::to_array<OptionField>({
     {"require_partition_filter", "requirePartitionFilter", kBool, "timePartitioning"},
     {"require_partition_filter", "requirePartitionFilter", kBool},
     {"partition_expiration_days", "expirationMs", kDaysInMillis, "timePartitioning"},
-    {"default_rounding_mode", "defaultRoundingMode"},
+    {"default_rounding_mode", "defaultRoundingMode", kEnum},
     {"kms_key_name", "kmsKeyName", kText, "encryptionConfiguration"},
     {"enable_refresh", "enableRefresh", kBool, "materializedView"},
     {"refresh_interval_minutes", "refreshIntervalMs", kMinutesInMillis, "materializedView"},
@@ -47,7 +47,7 @@ constexpr auto kRoutineFields = std::to_array<OptionField>(
 
 constexpr auto kFileFields = std::to_array<OptionField>({
     {"uris", "sourceUris", kTexts},
-    {"format", "sourceFormat"},
+    {"format", "sourceFormat", kEnum},
     {"ignore_unknown_values", "ignoreUnknownValues", kBool},
     {"max_bad_records", "maxBadRecords", kInt},
     {"time_zone", "timeZone"},
@@ -55,7 +55,7 @@ constexpr auto kFileFields = std::to_array<OptionField>({
     {"datetime_format", "datetimeFormat"},
     {"time_format", "timeFormat"},
     {"timestamp_format", "timestampFormat"},
-    {"json_extension", "jsonExtension"},
+    {"json_extension", "jsonExtension", kEnum},
     {"hive_partition_uri_prefix", "sourceUriPrefix", kText, "hivePartitioningOptions"},
     {"field_delimiter", "fieldDelimiter", kText, "csvOptions"},
     {"skip_leading_rows", "skipLeadingRows", kInt, "csvOptions"},
@@ -65,7 +65,7 @@ constexpr auto kFileFields = std::to_array<OptionField>({
     {"encoding", "encoding", kText, "csvOptions"},
     {"null_marker", "nullMarker", kText, "csvOptions"},
     {"null_markers", "nullMarkers", kTexts, "csvOptions"},
-    {"source_column_match", "sourceColumnMatch", kText, "csvOptions"},
+    {"source_column_match", "sourceColumnMatch", kEnum, "csvOptions"},
 });
 
 Value PatchPairs(const Document& patch, const Value* old) {
@@ -90,6 +90,8 @@ Value ReadField(const Document& member, FieldForm form, const Value* old) {
   if (member.kind == Document::Kind::kNull) return {};
   switch (form) {
     case kText:
+      return Value(member.AsText());
+    case kEnum:
       return member.AsText().ends_with("_UNSPECIFIED") ? Value() : Value(member.AsText());
     case kBool:
       return Value(member.AsBool());
@@ -149,6 +151,7 @@ ObjectName ReadReference(const Document& reference, const std::string& project,
 
 void ReadLayout(const Document& resource, TableInfo& table) {
   if (const Document* time = resource.Find("timePartitioning")) {
+    if (resource.Find("rangePartitioning") != nullptr) time->Fail("a table cannot be partitioned both by time and by range");
     const Partitioning old = table.partitioning.value_or(Partitioning());
     const std::optional<DatePart> unit =
         ParseDatePart(time->TextAt("type", DatePartName(old.unit)));

@@ -12,6 +12,7 @@ namespace bqemu::server {
 
 enum class FieldForm : uint8_t {
   kText,
+  kEnum,
   kBool,
   kInt,
   kDaysInMillis,

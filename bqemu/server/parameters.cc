@@ -49,7 +49,9 @@ Value ReadParameterValue(const Document* written, const Type& type) {
   }
   if (const Document* range = find("rangeValue"); range != nullptr && type.is(TypeKind::kRange)) {
     const auto bound = [&](std::string_view key) {
-      return ReadParameterValue(range->Find(key), type.element()).ToString();
+      const Document* side = range->Find(key);
+      const bool is_open = side != nullptr && side->TextAt("value") == "UNBOUNDED";
+      return ReadParameterValue(is_open ? nullptr : side, type.element()).ToString();
     };
     return ReadScalar("[" + bound("start") + ", " + bound("end") + ")", type);
   }

@@ -30,8 +30,34 @@ QueryOptions ReadOptionsOf(const Document& query, const Document& settings,
   return options;
 }
 
-std::shared_ptr<SharedSession> JoinSession(World& world, const Document& query, Job& job) {
-  for (const Document& property : query.ListAt("connectionProperties")) {
+// The id of the session that this script ends, if that is all it does.
+std::optional<std::string> AbortedSession(const std::string& sql, const std::string& own) {
+  static const LazyRE2 kAbort = {
+      R"((?i)\s*CALL\s+BQ\.ABORT_SESSION\s*\(\s*(?:['"](\w+)['"])?\s*\)\s*;?\s*)"};
+  std::string id;
+  if (!RE2::FullMatch(sql, *kAbort, &id)) return std::nullopt;
+  return id.empty() ? own : id;
+}
+
+JobPtr ChildOf(const Job& parent, const Result& result, const ChildJob& ran) {
+  auto child = std::make_shared<Job>();
+  child->project = parent.project;
+  child->id = ran.id;
+  child->location = parent.location;
+  child->parent_id = parent.id;
+  child->session_id = parent.session_id;
+  child->configuration = R"({"query":{"useLegacySql":false,"query":)";
+  AppendJsonString(child->configuration, ran.sql);
+  child->configuration += "}}";
+  child->Finish({.status = ran.status, .result = result, .transaction_id = ran.transaction_id,
+                 .place = {ran.position, ran.is_expression}});
+  return child;
+}
+
+}  // namespace
+
+std::shared_ptr<SharedSession> JoinSession(World& world, const Document& settings, Job& job) {
+  for (const Document& property : settings.ListAt("connectionProperties")) {
     const std::string key = property.TextAt("key");
     if (key == "session_id") job.session_id = property.TextAt("value");
     if (key == "time_zone" || key == "dataset_project_id")
@@ -42,36 +68,11 @@ std::shared_ptr<SharedSession> JoinSession(World& world, const Document& query, 
       return session;
     FailAs(Reason::kInvalid, "Session %s has expired and is no longer available.", job.session_id);
   }
-  if (!query.BoolAt("createSession")) return nullptr;
+  if (!settings.BoolAt("createSession")) return nullptr;
   auto session = std::make_shared<SharedSession>(*world.database);
   world.sessions.Add(job.session_id = session->session.id(), session);
   return session;
 }
-
-// The id of the session that this script ends, if that is all it does.
-std::optional<std::string> AbortedSession(const std::string& sql, const std::string& own) {
-  static const LazyRE2 kAbort = {
-      R"((?i)\s*CALL\s+BQ\.ABORT_SESSION\s*\(\s*(?:['"](\w+)['"])?\s*\)\s*;?\s*)"};
-  std::string id;
-  if (!RE2::FullMatch(sql, *kAbort, &id)) return std::nullopt;
-  return id.empty() ? own : id;
-}
-
-JobPtr ChildOf(const Job& parent, const Result& statement, int64_t number) {
-  auto child = std::make_shared<Job>();
-  child->project = parent.project;
-  child->id = absl::StrFormat("%s%s%d", parent.id, kChildMark, number);
-  child->location = parent.location;
-  child->parent_id = parent.id;
-  child->session_id = parent.session_id;
-  child->configuration = R"({"query":{"useLegacySql":false,"query":)";
-  AppendJsonString(child->configuration, statement.sql());
-  child->configuration += "}}";
-  child->Finish({.result = statement});
-  return child;
-}
-
-}  // namespace
 
 JobWork PrepareQuery(World& world, Job& job, const Document& query, const Document& settings) {
   const std::string& sql = query.Get("query").AsText();
@@ -86,12 +87,17 @@ JobWork PrepareQuery(World& world, Job& job, const Document& query, const Docume
       sql = "BEGIN END";
     }
     options.cancellation = &job.cancellation;
-    options.on_statement = [&](const Result& statement) {
-      if (statement.is_part_of_script())
-        job.AddChild(ChildOf(job, statement, outcome.child_count++));
+    options.job_id = job.id;
+    options.on_child_job = [&](const Result& result, const ChildJob& child) {
+      if (!child.is_in_script) {
+        outcome.transaction_id = child.transaction_id;
+        return;
+      }
+      ++outcome.child_count;
+      outcome.child_bytes += result.statistics().bytes_processed;
+      job.AddChild(ChildOf(job, result, child));
     };
-    const std::unique_lock lock =
-        shared != nullptr ? std::unique_lock(shared->mutex) : std::unique_lock<std::mutex>();
+    const std::unique_lock turn = TakeTurn(shared);
     outcome.result = Unwrap(shared != nullptr ? shared->session.Run(sql, options)
                                               : in.database->Run(sql, options));
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "bqemu/formats/schema_json.h"
 #include "bqemu/server/errors.h"
@@ -57,13 +58,15 @@ void CheckTag(const Call& call, const Json& current) {
 }
 
 Json Page(const Call& call, std::string_view kind, const char* key, size_t count,
-          absl::FunctionRef<Json(size_t)> item) {
-  const size_t first = std::min(call.Count("pageToken").value_or(0), count);
-  const size_t wanted = call.Count("maxResults").value_or(0);
-  const size_t end = wanted == 0 ? count : std::min(first + wanted, count);
+          absl::FunctionRef<std::string(size_t)> id, absl::FunctionRef<Json(size_t)> item) {
+  std::map<std::string, size_t> indices;
+  for (size_t i = 0; i < count; ++i) indices.emplace(id(i), i);
   Json page{{"kind", kind}, {"totalItems", count}};
-  for (size_t i = first; i < end; ++i) page[key].push_back(item(i));
-  if (end < count) page["nextPageToken"] = std::to_string(end);
+  auto next = indices.lower_bound(call.Parameter("pageToken"));
+  const size_t wanted = call.Count("maxResults").value_or(0);
+  for (size_t given = 0; next != indices.end() && (wanted == 0 || given < wanted); ++given)
+    page[key].push_back(item(next++->second));
+  if (next != indices.end()) page["nextPageToken"] = next->first;
   return page;
 }
 

@@ -26,9 +26,14 @@ Json Tagged(Json resource);
 // Fails if the call has an If-Match that `current` does not meet.
 void CheckTag(const Call& call, const Json& current);
 
-// One page of a list, as the member `key`.
+// One page of a list, as the member `key`, in the order of the items' ids. Its token is an id, so
+// that items may come and go between pages.
 Json Page(const Call& call, std::string_view kind, const char* key, size_t count,
-          absl::FunctionRef<Json(size_t)> item);
+          absl::FunctionRef<std::string(size_t)> id, absl::FunctionRef<Json(size_t)> item);
+
+// As a patch does. tables.cc and routines.cc have them.
+void Patch(const Document& body, TableInfo& table);
+void Patch(const Document& body, RoutineInfo& routine);
 
 std::string Millis(Timestamp moment);
 Json ReferenceJson(const DatasetName& name);

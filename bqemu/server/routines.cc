@@ -79,6 +79,12 @@ size_t IndexIn(std::span<const char* const> names, const Document& written) {
   return found - names.begin();
 }
 
+Response RespondWith(const Call& call, const ObjectName& name) {
+  return Respond(RoutineJson(Unwrap(call.metadata().GetRoutine(name))));
+}
+
+}  // namespace
+
 void Patch(const Document& body, RoutineInfo& routine) {
   if (const std::string language = body.TextAt("language", "SQL"); language != "SQL")
     NotImplemented("routines in " + language);
@@ -103,15 +109,13 @@ void Patch(const Document& body, RoutineInfo& routine) {
   ReadFields(body, RoutineFields(), routine.options);
 }
 
-Response RespondWith(const Call& call, const ObjectName& name) {
-  return Respond(RoutineJson(Unwrap(call.metadata().GetRoutine(name))));
-}
-
-}  // namespace
-
 Response ListRoutines(const Call& call) {
-  const std::vector<RoutineInfo> routines = Unwrap(call.metadata().ListRoutines(call.dataset()));
-  return Respond(Page(call, "bigquery#routineList", "routines", routines.size(),
+  std::vector<RoutineInfo> routines = Unwrap(call.metadata().ListRoutines(call.dataset()));
+  const std::string filter = call.Parameter("filter");
+  std::erase_if(routines, [&](const RoutineInfo& routine) {
+    return !filter.empty() && filter != std::string("routineType:") + kKindNames[static_cast<size_t>(routine.kind) - kFirstKind];
+  });
+  return Respond(Page(call, "bigquery#routineList", "routines", routines.size(), [&](size_t i) { return routines[i].name.name; },
                       [&](size_t i) { return RoutineJson(routines[i]); }));
 }
 

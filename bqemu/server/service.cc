@@ -31,10 +31,11 @@ void Decompress(Request& request) {
 }  // namespace
 
 Service::Service(std::shared_ptr<Database> database, std::string project)
-    : project_(std::move(project)),
-      start_(database->Fork()),
+    : database_(std::move(database)),
+      project_(std::move(project)),
+      start_(database_->Fork()),
       threads_(std::make_unique<JobThreads>()),
-      world_(std::make_shared<World>(std::move(database), project_, *threads_)) {}
+      world_(std::make_shared<World>(database_, project_, *threads_)) {}
 
 Service::~Service() {
   CancelJobs();
@@ -49,14 +50,13 @@ std::shared_ptr<World> Service::CurrentWorld() {
 void Service::CancelJobs() { CurrentWorld()->jobs.CancelAll(); }
 
 Response Service::Reset() {
-  auto world =
-      std::make_shared<World>(std::make_shared<Database>(start_.Fork()), project_, *threads_);
-  {
-    const std::lock_guard lock(mutex_);
-    world_.swap(world);
-  }
-  world->jobs.CancelAll();
-  return {.body = "{}", .garbage = std::move(world)};
+  const std::lock_guard lock(mutex_);
+  // A job must not commit after the reset.
+  for (const JobPtr& job : world_->jobs.CancelAll()) job->Wait(std::chrono::minutes(1));
+  auto old = std::make_shared<std::pair<std::shared_ptr<World>, Database>>(
+      std::exchange(world_, std::make_shared<World>(database_, project_, *threads_)), database_->Fork());
+  database_->Restore(start_);
+  return {.body = "{}", .garbage = std::move(old)};
 }
 
 Response Service::Handle(Request request) {

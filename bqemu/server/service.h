@@ -31,6 +31,7 @@ class Service {
   std::shared_ptr<World> CurrentWorld();
   Response Reset();
 
+  const std::shared_ptr<Database> database_;
   const std::string project_;
   const Database start_;
   std::unique_ptr<JobThreads> threads_;

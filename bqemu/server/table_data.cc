@@ -133,9 +133,7 @@ Response ListRows(const Call& call) {
 Response InsertAll(const Call& call) {
   const Document body = call.Body();
   const Destination destination = DestinationOf(call, body);
-  ObjectName table = destination.table.name;
-  table.name = table.name.substr(0, table.name.find('$'));
-  const Schema schema = Unwrap(call.metadata().GetTable(table)).schema;
+  const Schema schema = Unwrap(call.metadata().GetTable(destination.table.name)).schema;
   const StreamedRows rows(body, schema);
   if (rows.size() == 0) FailAs(Reason::kInvalid, "No rows present in the request.");
   std::map<size_t, std::string> faults;

@@ -13,6 +13,9 @@ namespace bqemu::server {
 // Where a query's result can be read as a table, whose name is the job's id.
 inline constexpr std::string_view kResultsDataset = "_bqemu_results";
 
+// Rather than a query's result, or the list of partitions "table$__PARTITIONS_SUMMARY__".
+bool IsStored(const ObjectName& table);
+
 Result RowsOf(World& world, const ObjectName& table);
 
 struct PageRequest {

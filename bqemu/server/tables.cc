@@ -104,6 +104,8 @@ std::vector<KeyInfo> ReadKeys(const Document& constraints, const std::string& pr
   return keys;
 }
 
+}  // namespace
+
 void Patch(const Document& body, TableInfo& table) {
   ReadFields(body, TableFields(), table.options);
   ReadLayout(body, table);
@@ -128,20 +130,15 @@ void Patch(const Document& body, TableInfo& table) {
   }
 }
 
-}  // namespace
-
 Response ListTables(const Call& call) {
   const std::vector<TableInfo> tables = Unwrap(call.metadata().ListTables(call.dataset()));
-  return Respond(Page(call, "bigquery#tableList", "tables", tables.size(),
+  return Respond(Page(call, "bigquery#tableList", "tables", tables.size(), [&](size_t i) { return tables[i].name.name; },
                       [&](size_t i) { return BriefJson(tables[i]); }));
 }
 
 Response GetTable(const Call& call) {
-  ObjectName name = call.object();
-  if (name.in.dataset != kResultsDataset) {
-    name.name = name.name.substr(0, name.name.find('$'));
-    return RespondWith(call, name);
-  }
+  const ObjectName name = call.object();
+  if (IsStored(name)) return RespondWith(call, name);
   const Result rows = RowsOf(*call.world, name);
   return Respond(FullJson(call, {.name = name,
                                  .schema = SchemaOf(rows.schema()),

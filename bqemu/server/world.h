@@ -55,13 +55,18 @@ struct SharedSession {
   Session session;
 };
 
+// A session runs one job at a time. `shared` may be null.
+inline std::unique_lock<std::mutex> TakeTurn(const std::shared_ptr<SharedSession>& shared) {
+  return shared != nullptr ? std::unique_lock(shared->mutex) : std::unique_lock<std::mutex>();
+}
+
 struct Upload {
   std::mutex mutex;
   Document job;
   std::string bytes;
 };
 
-// All that a reset replaces.
+// All that a reset replaces, but for the database, which it restores.
 struct World {
   World(std::shared_ptr<Database> shared, std::string default_project, JobThreads& job_threads)
       : database(std::move(shared)), project(std::move(default_project)), threads(job_threads) {}

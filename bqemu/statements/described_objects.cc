@@ -92,6 +92,16 @@ TableData CarryRowsOver(const Table& old, TableDefinition& next) {
   return data;
 }
 
+// The DDL of a view gives options only to whole columns, and only if it names them all.
+void CopyColumnOptions(const Schema& from, std::vector<ColumnSchema>& columns) {
+  for (ColumnSchema& column : columns) {
+    const ColumnInfo* described = FindColumn(from, column.name);
+    if (described == nullptr) continue;
+    column.options = described->options;
+    CopyColumnOptions(described->fields, column.fields);
+  }
+}
+
 }  // namespace
 
 void Create(const DatasetInfo& dataset, const StatementContext& context) {
@@ -108,10 +118,11 @@ void Create(const TableInfo& table, const StatementContext& context, bool or_rep
   if (is_bare) unnamed.schema = {ColumnInfo::Of("placeholder", TypeKind::kInt64)};
   unnamed.view_sql.erase(unnamed.view_sql.find_last_not_of("; \t\r\n") + 1);
   RunDdl<ast::CreateTable>(DdlText(unnamed), table.name, or_replace, context);
-  if (!is_bare) return;
-  const TablePtr created = context.workspace.GetTable(table.name);
+  const TablePtr created = context.workspace.FindTable(table.name);
+  if (created == nullptr || (!is_bare && !created->definition->is_view())) return;
   TableDefinition definition = *created->definition;
-  definition.columns.erase(definition.columns.begin());
+  if (is_bare) definition.columns.erase(definition.columns.begin());
+  CopyColumnOptions(table.schema, definition.columns);
   Redefine(created, std::move(definition), {}, context);
 }
 
@@ -143,9 +154,19 @@ void Update(const TableInfo& table, const StatementContext& context) {
   if (before.kind != table.kind) before.RejectKind();
   TableInfo wanted = table;
   if (wanted.kind == ObjectKind::kSnapshot) wanted.kind = ObjectKind::kTable;
+  // A query that stays as it is need not be valid any more, so another stands in for it.
+  const bool keeps_query = wanted.kind == ObjectKind::kView && wanted.view_sql == Describe(before).view_sql;
+  if (keeps_query) {
+    wanted.view_sql = "SELECT 1 AS placeholder";
+    wanted.names_view_columns = false;
+  }
   context.workspace.For(table.name.in).SetTable(table.name, nullptr);
   Create(wanted, context);
   TableDefinition next = *context.workspace.GetTable(table.name)->definition;
+  if (keeps_query) {
+    next.options = std::exchange(next, before).options;
+    CopyColumnOptions(table.schema, next.columns);
+  }
   // Only a new table takes on its dataset's defaults.
   std::erase_if(next.options,
                 [&](const auto& option) { return !table.options.contains(option.first); });

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include <re2/re2.h>
+
+#include "bqemu/base/utf8.h"
 #include "bqemu/base/text.h"
 #include "bqemu/formats/value_reader.h"
 
@@ -95,7 +98,23 @@ constexpr auto kOptions = std::to_array<KnownOption>({
 constexpr auto kUnsupported = std::to_array<std::string_view>(
     {"privacy_policy", "storage_uri", "file_format", "table_format", "data_governance_type"});
 
+void CheckLabels(std::span<const Value> labels, Position position) {
+  constexpr size_t kMostLabels = 64;
+  static const LazyRE2 kKey = {R"([\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*)"};
+  static const LazyRE2 kValue = {R"([\p{Ll}\p{Lo}\p{N}_-]*)"};
+  if (labels.size() > kMostLabels) FailAt(position, "There may be at most %d labels", kMostLabels);
+  for (const Value& label : labels) {
+    for (size_t part = 0; !label.is_null() && part < 2; ++part) {
+      const Value& text = label.children()[part];
+      if (text.is_null() || (RE2::FullMatch(text.as_string(), part == 0 ? *kKey : *kValue) && CountCharacters(text.as_string()) <= 63)) continue;
+      FailAt(position, "Label %s %s has invalid characters, or is empty or too long: it may have 63 lowercase letters, digits, underscores and dashes%s",
+             part == 0 ? "key" : "value", text.ToSql(), part == 0 ? ", and starts with a letter" : "");
+    }
+  }
+}
+
 void CheckValue(const std::string& name, const Value& value, Position position) {
+  if (name == "labels") CheckLabels(value.children(), position);
   if (name.ends_with("rounding_mode") && value.as_string() != "ROUND_HALF_EVEN" &&
       value.as_string() != "ROUND_HALF_AWAY_FROM_ZERO") {
     FailAt(position, "Invalid %s: it must be ROUND_HALF_EVEN or ROUND_HALF_AWAY_FROM_ZERO", name);

@@ -239,6 +239,8 @@ void DefineKey(const ast::KeyConstraint& written, TableDefinition& table,
         context.workspace
             .GetTable(context.workspace.ResolveTable(written.referenced_table, context.defaults))
             ->definition;
+    if (parent->name == table.name)
+      FailAt(written.referenced_table[0].position, "A foreign key cannot refer to its own table, %s", table.name.ToString());
     key.referenced_table = parent->name;
     for (const ast::Identifier& name : written.referenced_columns)
       key.referenced_columns.push_back(GetColumn(*parent, name).name);

@@ -18,13 +18,8 @@ namespace {
 
 using Mode = Destination::Mode;
 
-struct DecoratedName {
-  explicit DecoratedName(const ObjectName& written) : table(written) {
-    const size_t mark = table.name.find('$');
-    if (mark == std::string::npos) return;
-    partition_id = table.name.substr(mark + 1);
-    table.name.resize(mark);
-  }
+struct Addressed : DecoratedName {
+  using DecoratedName::DecoratedName;
 
   std::optional<PartitionKey> KeyIn(const TableDefinition& definition) const {
     if (!partition_id) return std::nullopt;
@@ -44,9 +39,6 @@ struct DecoratedName {
     }
     return indices;
   }
-
-  ObjectName table;
-  std::optional<std::string> partition_id;
 };
 
 void Relax(Schema& schema, const Schema& like) {
@@ -87,9 +79,20 @@ void FillDefaults(RowSet& rows, const TableDefinition& table, std::span<const Fi
   }
 }
 
-void PlaceInPartition(Batch& batch, const TableDefinition& table, std::optional<PartitionKey> key) {
+// For each batch; NULL stands for now.
+std::vector<Column> TakePartitionTimes(RowSet& rows, bool has_them) {
+  std::vector<Column> times;
+  if (has_them) rows.schema.pop_back();
+  for (Batch& batch : rows.batches) {
+    times.push_back(has_them ? batch.columns.back() : Column::Null(TypeKind::kTimestamp, batch.size));
+    batch.columns.resize(rows.schema.size());
+  }
+  return times;
+}
+
+void PlaceInPartition(Batch& batch, const Column& times, const TableDefinition& table, std::optional<PartitionKey> key) {
   if (table.by_ingestion_time())
-    batch.columns.push_back(key ? Column::Constant(Value(Timestamp{*key}), batch.size) : Column::Null(TypeKind::kTimestamp, batch.size));
+    batch.columns.push_back(key ? Column::Constant(Value(Timestamp{*key}), batch.size) : times);
   if (!key) return;
   const PartitionSpec& spec = *table.partitioning;
   const Column keys = spec.KeysOf(batch.columns[&table.partition_column() - table.columns.data()]);
@@ -100,7 +103,7 @@ void PlaceInPartition(Batch& batch, const TableDefinition& table, std::optional<
   }
 }
 
-void Store(const DecoratedName& name, Mode mode, const RowSet& given, const StatementContext& context) {
+void Store(const Addressed& name, Mode mode, const RowSet& given, std::span<const Column> times, const StatementContext& context) {
   TableEdit edit(context.workspace.GetTable(name.table), context);
   const TableDefinition& table = *edit.table().definition;
   const std::vector<size_t> partitions = mode == Mode::kAppend ? std::vector<size_t>() : name.PartitionsOf(edit.table(), context.now());
@@ -112,7 +115,7 @@ void Store(const DecoratedName& name, Mode mode, const RowSet& given, const Stat
   RowSet rows = ConformRows(given, Describe(table.visible_columns()), {.fills_columns = true});
   FillDefaults(rows, table, given.schema, context);
   const std::optional<PartitionKey> key = name.KeyIn(table);
-  for (Batch& batch : rows.batches) PlaceInPartition(batch, table, key);
+  for (size_t i = 0; i < rows.batches.size(); ++i) PlaceInPartition(rows.batches[i], times[i], table, key);
   const Scheduler scheduler(context.run, context.settings.granularity);
   counts.inserted = edit.Insert(scheduler, scheduler.FromBatches(std::move(rows.batches)));
   edit.Commit();
@@ -122,7 +125,7 @@ void Store(const DecoratedName& name, Mode mode, const RowSet& given, const Stat
 
 void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const ReadRequest&)> read,
               const StatementContext& context) {
-  const DecoratedName name(destination.table.name);
+  const Addressed name(destination.table.name);
   const Workspace& workspace = context.workspace;
   const TablePtr old = destination.may_create ? workspace.FindTable(name.table) : workspace.GetTable(name.table);
   if (old != nullptr && old->definition->kind != ObjectKind::kTable) old->definition->RejectKind();
@@ -133,8 +136,9 @@ void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const Rea
   const Schema& given = destination.table.schema;
   const Schema* schema = !given.empty() ? &given : keeps_table ? &existing.schema : nullptr;
 
-  const RowSet rows = read({schema, destination.may_add_columns && given.empty(), context.settings.files.get(),
+  RowSet rows = read({schema, destination.may_add_columns && given.empty(), context.settings.files.get(),
                             context.run.threads, context.run.environment});
+  const std::vector<Column> times = TakePartitionTimes(rows, destination.gets_partition_times);
   const auto incoming = [&] { return given.empty() ? SchemaOf(rows.schema) : given; };
   if (keeps_table) {
     Evolve(destination, incoming(), existing, context);
@@ -148,20 +152,36 @@ void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const Rea
     Inherit(table, existing);
     Create(table, context, true);
   }
-  Store(name, destination.mode, rows, context);
+  Store(name, destination.mode, rows, times, context);
 }
 
 void WriteRows(const Destination& destination, const RowSet& rows, const StatementContext& context) {
   LoadRows(destination, [&](const ReadRequest&) { return rows; }, context);
 }
 
-RowSet ReadStoredRows(const ObjectName& name, const StatementContext& context) {
-  const DecoratedName decorated(name);
+TableInfo DescribeStored(const ObjectName& name, const Workspace& workspace, Timestamp now) {
+  const Addressed decorated(name);
+  const TablePtr table = workspace.GetTable(decorated.table);
+  TableInfo info = Describe(*table, now);
+  if (!decorated.partition_id) return info;
+  info.name = name;
+  info.row_count = info.logical_bytes = info.partition_count = 0;
+  for (const size_t index : decorated.PartitionsOf(*table, now)) {
+    const Partition& partition = *table->data.partition(index);
+    info.row_count += static_cast<int64_t>(partition.CountRows());
+    info.logical_bytes += partition.LogicalBytes(table->definition->BilledLayout());
+    ++info.partition_count;
+  }
+  return info;
+}
+
+RowSet ReadStoredRows(const ObjectName& name, bool with_partition_times, const StatementContext& context) {
+  const Addressed decorated(name);
   const TablePtr table = context.workspace.GetTable(decorated.table);
   const TableDefinition& definition = *table->definition;
   if (definition.is_view() || definition.read_files)
     FailAs(Reason::kInvalid, "Cannot list a table of type %s.", definition.TypeName());
-  const ColumnLayout layout = definition.BilledLayout();
+  const ColumnLayout layout = with_partition_times ? definition.Layout() : definition.BilledLayout();
   RowSet rows;
   for (const Type& type : layout.types) rows.schema.push_back({definition.columns[rows.schema.size()].name, type});
   for (const size_t partition : decorated.PartitionsOf(*table, context.now())) {
@@ -173,7 +193,7 @@ RowSet ReadStoredRows(const ObjectName& name, const StatementContext& context) {
 }
 
 void RemoveTable(const ObjectName& name, const StatementContext& context) {
-  const DecoratedName decorated(name);
+  const Addressed decorated(name);
   TableEdit edit(context.workspace.GetTable(decorated.table), context);
   if (!decorated.partition_id) return context.workspace.For(name.in).SetTable(name, nullptr);
   for (const size_t partition : decorated.PartitionsOf(edit.table(), context.now())) edit.DropPartition(partition);

@@ -19,7 +19,10 @@ void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const Rea
 void WriteRows(const Destination& destination, const RowSet& rows, const StatementContext& context);
 
 // Free of charge, and with no filter required.
-RowSet ReadStoredRows(const ObjectName& name, const StatementContext& context);
+RowSet ReadStoredRows(const ObjectName& name, bool with_partition_times, const StatementContext& context);
+
+// With the size of just the partition that is named, if one is.
+TableInfo DescribeStored(const ObjectName& name, const Workspace& workspace, Timestamp now);
 
 // A table of any kind, or a partition.
 void RemoveTable(const ObjectName& name, const StatementContext& context);

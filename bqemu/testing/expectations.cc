@@ -22,6 +22,8 @@ ExpectedRows InlineRows(const Document& rows) {
   return {json.name, std::string(json.bytes), json.first_line, true};
 }
 
+bool IsTemporary(const Document& table) { return table.key.starts_with(std::string(kSessionDataset) + "."); }
+
 class Checker {
  public:
   Checker(Observed& observed, const TestSettings& settings, bool may_update, TestOutcome& outcome)
@@ -38,7 +40,8 @@ class Checker {
 
   void CheckTable(const Document& table) {
     Database& database = observed_.database;
-    CheckRows(table, Unwrap(ReadAllRows(database, Unwrap(database.metadata().Qualify(table.key)))));
+    const ObjectName name = Unwrap(database.metadata().Qualify(table.key));
+    CheckRows(table, Unwrap(observed_.session && IsTemporary(table) ? observed_.session->loader().ReadTable(name) : ReadAllRows(database, name)));
   }
 
   void CheckResult(const Document& rows) {
@@ -109,7 +112,7 @@ class Checker {
     if (written.Has("rows"))
       return Report(written, Unwrap(DiffRows(actual, InlineRows(written.Get("rows")), how)));
     const std::string path = PathOf(written.Get("file"));
-    if (may_update_ && UpdateExpectedFile(path, actual, how))
+    if (may_update_ && settings_.may_update(path) && UpdateExpectedFile(path, actual, how))
       outcome_.updated_files.push_back(path);
     Report(written, Unwrap(DiffRows(actual, {path, std::string(Source::OfFile(path).bytes)}, how)));
   }
@@ -122,12 +125,18 @@ class Checker {
 
 }  // namespace
 
+bool NeedsSession(const Document* expect) {
+  return expect != nullptr && (expect->Has("variables") || std::ranges::any_of(expect->MapAt("tables"), IsTemporary));
+}
+
 void CheckExpectations(const Document* expect, Observed& observed, const TestSettings& settings,
                        bool may_update, TestOutcome& outcome) {
   if (!observed.error.ok() && (expect == nullptr || !expect->Has("error"))) {
     outcome.failure = observed.described_error;
     return;
   }
+  if (expect == nullptr && observed.result && observed.result->statistics().statement_type.empty())
+    outcome.failure = "its script has no statement, so it tests nothing\n";
   Checker checker(observed, settings, may_update, outcome);
   for (const Document& item : expect != nullptr ? expect->AsMap() : std::span<const Document>()) {
     At(item, [&] {

@@ -51,7 +51,7 @@ std::string Format(const std::string& path, const RowSet& rows) {
   const std::string name = AsciiLower(path);
   std::ostringstream out;
   if (name.ends_with(".csv") || name.ends_with(".tsv")) {
-    WriteCsv(out, rows, {.verbatim = true, .separator = name.ends_with(".tsv") ? '\t' : ','});
+    WriteCsv(out, rows, {.verbatim = true, .separator = name.ends_with(".tsv") ? '\t' : ',', .marks_empty_rows = true});
   } else if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) {
     WriteJsonLines(out, rows);
   } else if (name.ends_with(".json") || name.ends_with(".yaml") || name.ends_with(".yml")) {
@@ -79,7 +79,7 @@ bool UpdateExpectedFile(const std::string& path, const Result& actual, const Row
   if (!matches(text))
     FailAs(Reason::kInvalid,
            "cannot update %s: its format would not keep these rows, as CSV does not keep a row of "
-           "NULLs; use .jsonl",
+           "NULL strings; use .jsonl",
            path);
   WriteFile(path, text);
   return true;

@@ -10,6 +10,7 @@
 #include "bqemu/base/text.h"
 #include "bqemu/formats/value_reader.h"
 #include "bqemu/types/number_text.h"
+#include "bqemu/types/time_text.h"
 
 namespace bqemu::testing {
 namespace {
@@ -28,10 +29,14 @@ Type TypeOfParameter(const Document& value) {
     return Type::Array(element);
   }
   if (value.kind == kMap) value.Fail("write this as {type: ..., value: ...}");
-  if (value.kind != kBare) return TypeKind::kString;
-  return ParseBool(value.text)    ? TypeKind::kBool
-         : ParseInt64(value.text) ? TypeKind::kInt64
-                                  : TypeKind::kFloat64;
+  if (value.kind == kBare && !ParseBool(value.text)) return ParseInt64(value.text) ? TypeKind::kInt64 : TypeKind::kFloat64;
+  if (EqualsIgnoreCase(value.key, "run_date")) return TypeKind::kDate;
+  if (EqualsIgnoreCase(value.key, "run_time")) return TypeKind::kTimestamp;
+  return !value.is_unquoted                       ? TypeKind::kString
+         : ParseBool(value.text)                  ? TypeKind::kBool
+         : ParseDate(value.text)                  ? TypeKind::kDate
+         : ParseTimestamp(value.text, TimeZone()) ? TypeKind::kTimestamp
+                                                  : TypeKind::kString;
 }
 
 std::pair<std::string, Value> ReadParameter(const Document& written, bool is_named) {

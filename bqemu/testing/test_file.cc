@@ -32,22 +32,22 @@ std::vector<std::pair<std::string, Value>> ParametersOf(const Conditions& condit
 
 // Each script is a job, and the first that fails is the last.
 void RunScripts(const std::vector<Script>& scripts, const Conditions& conditions,
-                const TestSettings& settings, bool keeps_variables, Observed& observed) {
-  Statistics reported;  // All that is known of a script that fails.
+                const TestSettings& settings, bool keeps_session, Observed& observed) {
+  
   QueryOptions options{
       .parameters = ParametersOf(conditions),
       .lists_tables = true,
       .coverage = settings.coverage,
       .cancellation = settings.cancellation,
-      .on_statement = [&](const Result& result) { reported.Add(result.statistics()); }};
+      .on_child_job = [&](const Result& result, const ChildJob&) { observed.totals.Add(result.statistics()); }};
   for (const Script& script : scripts) {
-    reported = {};
+    
     options.name = script.is_file ? script.name : "";
     const std::string text = FillPlaceholders(script.text, conditions.definitions);
-    if (keeps_variables && &script == &scripts.back()) observed.session.emplace(observed.database);
+    if (keeps_session && &script == &scripts.back()) observed.session.emplace(observed.database);
     const absl::StatusOr<Result> result = observed.session ? observed.session->Run(text, options)
                                                            : observed.database.Run(text, options);
-    observed.totals.Add(result.ok() ? result->statistics() : reported);
+    
     if (!result.ok()) {
       observed.error = result.status();
       observed.described_error = DescribeError(result.status(), script.name, text);
@@ -128,12 +128,12 @@ struct TestFile::Impl {
         });
       Observed observed{database};
       RunScripts(test.scripts, test.conditions, settings,
-                 test.expect != nullptr && test.expect->Has("variables"), observed);
+                 NeedsSession(test.expect), observed);
       // No expectation can be met by what bqemu cannot run.
       const bool is_verdict =
           observed.error.ok() || DetailsOf(observed.error).reason < Reason::kNotImplemented;
       CheckExpectations(is_verdict ? test.expect : nullptr, observed, settings,
-                        settings.updates_files && !shuffle, outcome);
+                        settings.may_update && !shuffle, outcome);
     });
     if (!status.ok()) outcome.failure += std::string(status.message()) + "\n";
     return outcome;
@@ -161,6 +161,17 @@ absl::StatusOr<TestFile> TestFile::Read(const std::string& path, const Database&
 size_t TestFile::size() const { return impl_->suite.tests.size(); }
 const std::string& TestFile::name(size_t test) const { return impl_->suite.tests[test].name; }
 size_t TestFile::line(size_t test) const { return impl_->suite.tests[test].line; }
+
+std::vector<std::string> TestFile::GivenFiles() const {
+  std::vector<std::string> paths;
+  for (const TestCase& test : impl_->suite.tests) {
+    for (const Document& given : test.given) {
+      const Document* file = given.kind == Document::Kind::kMap ? given.Find("file") : nullptr;
+      if (file != nullptr && file->kind == Document::Kind::kString) paths.push_back(PathOf(*file));
+    }
+  }
+  return paths;
+}
 
 TestOutcome TestFile::Run(size_t test) const {
   const TestCase& chosen = impl_->suite.tests[test];

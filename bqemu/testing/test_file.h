@@ -25,7 +25,8 @@ struct TestSettings {
   std::map<std::string, std::string> definitions;
   ReadOptions read_options;  // For the files of `given`.
   size_t shuffles = 0;       // How many times to run each test again with its rows permuted.
-  bool updates_files = false;
+  // Says whether an expected file may be written from the actual rows. Empty if none may.
+  std::function<bool(const std::string& path)> may_update;
   bool colour = false;
   Coverage* coverage = nullptr;
   const Cancellation* cancellation = nullptr;
@@ -49,6 +50,9 @@ class TestFile {
   size_t size() const;
   const std::string& name(size_t test) const;
   size_t line(size_t test) const;
+
+  // Those that its tests take rows from.
+  std::vector<std::string> GivenFiles() const;
 
   // Any number of threads may call it at once.
   TestOutcome Run(size_t test) const;

@@ -61,6 +61,17 @@ std::vector<std::string> FindTestFiles(const std::vector<std::string>& paths) {
   return {files.begin(), files.end()};
 }
 
+std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::string>& files, const TestSettings& settings) {
+  const Database base;
+  std::set<fs::path> taken;
+  for (const std::string& path : files) {
+    const absl::StatusOr<TestFile> file = TestFile::Read(path, base, settings);
+    for (const std::string& given : file.ok() ? file->GivenFiles() : std::vector<std::string>())
+      taken.insert(fs::weakly_canonical(fs::absolute(given)));
+  }
+  return [taken = std::move(taken)](const std::string& path) mutable { return taken.insert(fs::weakly_canonical(fs::absolute(path))).second; };
+}
+
 void RunTestFiles(const std::vector<std::string>& files, const std::string& filter,
                   const TestSettings& settings, const std::function<void(FileRecord)>& report) {
   const RE2 pattern(filter, RE2::Quiet);
@@ -69,7 +80,7 @@ void RunTestFiles(const std::vector<std::string>& files, const std::string& filt
   Options shared = settings.options;
   shared.dataset.clear();
   const Database base(shared);
-  ThreadPool threads(shared.threads);
+  ThreadPool threads(settings.may_update ? 1 : shared.threads);
   std::mutex mutex;
   std::map<size_t, FileRecord> waiting;
   size_t next = 0;

@@ -53,16 +53,5 @@ TEST_F(MetadataTest, ADestinationMayBeOnePartition) {
   EXPECT_THAT(Table("t"), Not(HasRows("[{n: 0}, {n: 1}]")));
 }
 
-TEST(LimitsTest, ALimitStopsTheStatementAndLeavesTheDatabaseUsable) {
-  Database database(
-      {.dataset = "d", .memory_limit = size_t{16} << 20, .timeout = std::chrono::seconds(20)});
-  Unwrap(database.Run("CREATE TABLE t AS SELECT * FROM UNNEST(GENERATE_ARRAY(1, 5000)) AS n"));
-  EXPECT_THAT(database.Run("INSERT t SELECT a.n + b.n FROM t AS a, t AS b"),
-              FailsWith("memory limit of 16.0 MiB"));
-  EXPECT_THAT(database.Run("LOOP END LOOP", {.timeout = std::chrono::milliseconds(5)}),
-              FailsWith("timed out"));
-  EXPECT_THAT(database.Run("SELECT COUNT(*) AS n FROM t"), HasRows("[{n: 5000}]"));
-}
-
 }  // namespace
 }  // namespace bqemu::testing

@@ -43,3 +43,13 @@ class CompareTest(CommandTest):
         self.write("setup.sql", "CREATE TABLE shop.events (id INT64)")
         self.write("bad.sql", "SELECT idd FROM shop.events")
         self.assertIn("bad.sql:1:8", self.failure(*EVENTS, "--setup=setup.sql", "bad.sql"))
+
+    def test_a_swap_rewrites_the_table_and_a_drop_is_named(self):
+        self.write("setup.sql", "CREATE TABLE shop.events AS SELECT 1 AS id")
+        self.write("drop.sql", "CREATE TABLE new_events COPY events; DROP TABLE events;")
+        self.assertIn("drop.sql leaves no", self.failure(*EVENTS, "--setup=setup.sql", "drop.sql"))
+        rename = "ALTER TABLE new_events RENAME TO events"
+        self.write("swap.sql", (self.folder / "drop.sql").read_text() + rename)
+        report = json.loads(self.output(*EVENTS, "--setup=setup.sql", "--format=json", "swap.sql"))
+        self.assertEqual(report["comparisons"][0]["strategies"][0]["partitions_rewritten"], 1)
+        self.failure(*EVENTS, "--setup=setup.sql", "--sweep=X=1,2", "swap.sql", status=2)

@@ -121,3 +121,25 @@ class MockTest(CommandTest):
         files = ("--setup", EXAMPLES / "mock/schema.sql", "--rules", EXAMPLES / "mock/rules.yaml")
         out = self.output("mock", "--dataset=shop", "--table=orders", "--rows=70000", *files)
         self.assertEqual((out.count("\n"), out.count("order_id")), (70001, 1))
+
+    def test_csv_loads_back_as_it_was_drawn(self):
+        schema = "CREATE TABLE t (phone STRING, code STRING, n INT64)"
+        rules = "columns: {phone: {nulls: 0.5}, code: {length: 5, nulls: 0.5}, n: {nulls: 1}}"
+        items = "COUNT(*), COUNTIF(STARTS_WITH(phone, '\\'') OR LENGTH(code) != 5)"
+        self.assertEqual(self.summary(schema, rules, 500, items), [500, 0])
+
+    def test_inserts_keep_the_types_of_nulls_and_empty_arrays(self):
+        schema = "CREATE TABLE t (a ARRAY<STRUCT<s STRING, q ARRAY<STRING>>>)"
+        self.output(*self.mock(schema, "columns: {a.s: {nulls: 0.5}}", "--output=insert.sql"))
+        rows = self.rows("schema.sql", "insert.sql", "-e", "SELECT COUNT(*) AS n FROM t")
+        self.assertEqual(rows, [{"n": 100}])
+
+    def test_a_key_goes_on_from_the_rows_that_are_there(self):
+        schema = "CREATE TABLE t (id INT64 PRIMARY KEY NOT ENFORCED); INSERT t VALUES (3), (7)"
+        self.assertEqual(self.summary(schema, "", 50, "COUNT(DISTINCT id)"), [52])
+
+    def test_like_copies_no_private_number(self):
+        self.write("sample.csv", "pin,hash\n" + "4821,-7046029254386353131\n9932,5\n" * 3)
+        like = ("mock", "--table=d.t", "--like=sample.csv")
+        self.assertIn('"pin": {range: [1000, 9999]}', self.output(*like, "--emit-rules"))
+        self.output(*like)

@@ -23,6 +23,9 @@ projects:
               - {name: lines, type: RECORD, mode: repeated, fields: [{name: j, type: JSON}]}
             data:
               - {id: 1, at: '1970-01-01T00:00:01.5', lines: [{j: '{"a": 1}'}]}
+          - {id: v, metadata: {view: {query: SELECT id FROM d.t}}}
+        routines:
+          - {id: two, metadata: {routineType: SCALAR_FUNCTION, definitionBody: '2'}}
 """
 
 
@@ -65,6 +68,14 @@ class ServeTest(CommandTest):
             rows = self.request("GET", f"/projects/p/datasets/d/tables/t/data{flag}")[1]["rows"]
             lines = [{"v": {"f": [{"v": '{"a":1}'}]}}]
             self.assertEqual(rows, [{"f": [{"v": "1"}, {"v": moment}, {"v": lines}]}])
+
+    def test_the_seed_file_has_views_and_routines(self):
+        self.assertEqual(self.scalar("SELECT id + d.two() FROM v"), "3")
+
+    def test_a_request_that_is_sent_again_runs_once(self):
+        for _ in range(2):
+            self.query("INSERT t (id) VALUES (2)", requestId="abc")
+        self.assertEqual(self.scalar("SELECT COUNT(*) FROM t"), "2")
 
     def test_reset_goes_back_to_the_start(self):
         job = self.query("DELETE t WHERE TRUE")[1]["jobReference"]["jobId"]
@@ -110,11 +121,11 @@ class ServeTest(CommandTest):
 
     def test_a_method_override_and_a_name_that_stays_a_name(self):
         odd = "a`; DROP TABLE t; --"
-        patch = {"description": odd, "labels": {odd: odd}}
+        patch = {"description": odd, "resourceTags": {odd: odd}}
         table = self.request("POST", "datasets/d/tables/t", patch, X_HTTP_Method_Override="PATCH")[
             1
         ]
-        self.assertEqual((table["description"], table["labels"]), (odd, {odd: odd}))
+        self.assertEqual((table["description"], table["resourceTags"]), (odd, {odd: odd}))
         created = {"tableReference": {"tableId": odd}, "schema": table["schema"]}
         self.assertEqual(self.request("POST", "datasets/d/tables", created)[0], 400)
         self.assertEqual(self.scalar("SELECT id FROM t"), "1")

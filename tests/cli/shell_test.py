@@ -4,6 +4,7 @@ import re
 import select
 import signal
 import time
+from pathlib import Path
 
 from support import BQEMU, CommandTest
 
@@ -25,6 +26,11 @@ class Terminal:
                 raise AssertionError(f"{pattern!r} is not in {self.unread!r}")
             self.unread += os.read(self.descriptor, 4096)
         self.unread = self.unread[found.end() :]
+
+    def wait_until_it_reads(self):
+        """A Ctrl-C between the prompt and the wait for a key would be lost."""
+        while Path(f"/proc/{self.pid}/stat").read_text().split()[2] != "S":
+            time.sleep(0.01)
 
     def close(self):
         os.kill(self.pid, signal.SIGKILL)
@@ -54,6 +60,7 @@ class ShellTest(CommandTest):
         terminal.expect(r"\[1\.\d s\] running", "LOOP END LOOP;\r")
         terminal.expect("cancelled.*bqemu> ", "\x03")
         terminal.expect(r"\.\.\.> ", "SELECT oops\r")
+        terminal.wait_until_it_reads()
         terminal.expect("bqemu> ", "\x03")
         terminal.expect(r"42 \|", "SELECT kept + 1;\r")
 
@@ -76,3 +83,17 @@ class ShellTest(CommandTest):
     def test_every_subcommand_has_an_example(self):
         for command in ("run", "test", "compare", "mock", "shell", "serve"):
             self.assertIn(f"Example:\n  bqemu {command}", self.output(command, "--help"))
+
+    def test_dot_commands_are_part_of_the_session(self):
+        self.write("my rows.csv", "n\n41\n")
+        lines = """CREATE TEMP TABLE x (n INT64);
+                   CREATE TABLE t AS SELECT 1 AS n;
+                   .load x "my rows.csv"
+                   BEGIN TRANSACTION;
+                   .load t my rows.csv
+                   ROLLBACK;
+                   .tables
+                """
+        out = self.output("shell", "--dataset=d", stdin=lines)
+        self.assertIn("_SESSION.x  1 rows", out)
+        self.assertIn("d.t  1 rows", out)

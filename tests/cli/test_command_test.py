@@ -148,3 +148,48 @@ class TestCommandTest(CommandTest):
         self.assertIn("no tests", self.failure("test"))
         self.failure("test", "missing", status=2)
         self.failure("test", "--filter=(", status=2)
+
+    def test_update_spares_a_fixture_and_another_tests_file(self):
+        self.write("rows.csv", "id\n1\n2\n")
+        self.case("""
+            given: {t: {file: rows.csv}}
+            sql: DELETE t WHERE id = 2
+            expect: {tables: {t: {file: rows.csv}}}
+        """)
+        test = "  - {name: tN, sql: SELECT N AS n, expect: {result: {file: n.csv}}}\n"
+        self.write("b_test.yaml", "tests:\n" + test.replace("N", "1") + test.replace("N", "2"))
+        self.assertIn("1 passed, 2 failed", self.failure("test", "--update"))
+        self.assertEqual((self.folder / "rows.csv").read_text(), "id\n1\n2\n")
+
+    def test_a_script_that_fails_has_a_cost_too(self):
+        self.case("""
+            given: {t: [{id: 1}]}
+            sql: IF (SELECT SUM(id) FROM t) > 0 THEN ASSERT (SELECT MAX(id) FROM t) = 0; END IF
+            expect: {error: Assertion, max_bytes_processed: 0}
+        """)
+        self.assertIn("16 bytes were processed", self.failure("test"))
+
+    def test_a_test_that_checks_nothing_fails(self):
+        self.write("empty_test.sql", "-- to do")
+        self.case("""
+            sql: SELECT 1 AS a, 2 AS b
+            expect: {result: {ignore_columns: [a], rows: [{a: 5}]}}
+        """)
+        self.assertIn("0 passed, 2 failed", self.failure("test"))
+
+    def test_dates_as_parameters_and_a_temporary_table(self):
+        self.case("""
+            params: {day: 2024-06-15, text: "2024-06-15"}
+            sql: CREATE TEMP TABLE x AS SELECT @day + 1 AS day, LENGTH(@text) AS n; SELECT 1
+            expect: {tables: {_SESSION.x: [{day: 2024-06-16, n: 10}]}}
+        """)
+        self.assertIn("1 passed", self.output("test"))
+
+    def test_shuffling_disturbs_a_subquerys_order(self):
+        self.case("""
+            given: {t: [{s: a}, {s: b}, {s: c}]}
+            sql: SELECT STRING_AGG(s) AS s FROM (SELECT s FROM t ORDER BY s)
+            expect: {result: [{s: "a,b,c"}]}
+        """)
+        self.output("test")
+        self.assertIn("shuffle seed", self.failure("test", "--shuffle=10"))

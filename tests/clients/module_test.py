@@ -151,3 +151,32 @@ def test_serve(db):
         assert b'"test"' in urllib.request.urlopen(f"{url}/projects/bqemu/datasets").read()
     with pytest.raises(OSError):
         urllib.request.urlopen(url)
+
+
+def test_values_from_pandas_and_numpy_keep_their_meaning():
+    db = bqemu.Database(dataset="d")
+    db.run("CREATE TABLE t (s STRING, at_time DATETIME, n INT64)")
+    db.load("t", [{"s": float("nan"), "at_time": pd.NaT, "n": pd.NA}])
+    assert db.table("t").tuples() == [(None, None, None)]
+    with pytest.raises(TypeError, match="cannot take bytes"):
+        db.load("t", [{"s": b"abc"}])
+    moment = pd.Timestamp("2020-01-01").as_unit("ns").to_datetime64()
+    assert db.run("SELECT ?", [moment]).scalar() == dt.datetime(2020, 1, 1)
+
+
+def test_assert_rows_takes_plain_lists():
+    rows = list(bqemu.Database().client().query("SELECT 1 AS a, 2 AS ts").result())
+    bqemu.assert_rows(rows, [{"a": 1, "ts": 0}], ignore_columns="ts")
+    bqemu.assert_rows([], [])
+    with pytest.raises(AssertionError, match="missing"):
+        bqemu.assert_rows([], [{"a": 1}])
+
+
+def test_a_reset_acts_on_the_database_that_is_served():
+    db = bqemu.Database(dataset="d")
+    with db.serve() as url:
+        db.run("CREATE TABLE t (n INT64)")
+        urllib.request.urlopen(url + "/bqemu/reset", data=b"").close()
+        db.run("CREATE TABLE t (s STRING)")
+        table = urllib.request.urlopen(url + "/projects/bqemu/datasets/d/tables/t").read()
+    assert b"STRING" in table

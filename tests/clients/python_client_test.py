@@ -329,3 +329,71 @@ def test_pandas_gbq(urls, monkeypatch):
         )
     back = pandas_gbq.read_gbq("SELECT * FROM fresh.t ORDER BY n", progress_bar_type=None, **wiring)
     assert (list(back.n), back.ts[0], back.s[0]) == ([1, 1, 2, 2], MOMENT, "é")
+
+
+def test_a_partition_stays_a_partition(client):
+    run(client, DAYS)
+    partition = client.get_table("d.t$20240614")
+    assert (partition.num_rows, len(list(client.list_rows("d.t$20240614")))) == (10, 10)
+    assert client.list_partitions("d.t") == ["20240614", "20240615"]
+    client.delete_table(partition)
+    assert client.get_table("d.t").num_rows == 10
+
+
+def test_a_copy_keeps_ingestion_times(client):
+    run(client, "CREATE TABLE d.a (n INT64) PARTITION BY _PARTITIONDATE")
+    client.load_table_from_json([{"n": 1}], "d.a$20240101").result()
+    for _ in range(2):
+        append = bigquery.CopyJobConfig(write_disposition="WRITE_APPEND")
+        client.copy_table("d.a", "d.b", job_config=append).result()
+    assert run(client, "SELECT _PARTITIONDATE AS day FROM d.b") == [(dt.date(2024, 1, 1),)] * 2
+
+
+def test_whole_milliseconds(client):
+    assert run(client, "SELECT TIME '01:02:03.5'") == [(dt.time(1, 2, 3, 500000),)]
+
+
+def test_a_list_may_change_between_pages(client):
+    run(client, "".join(f"CREATE TABLE d.t{n} (n INT64);" for n in range(5)))
+    for table in client.list_tables("d", page_size=2):
+        client.delete_table(table)
+    assert list(client.list_tables("d")) == []
+
+
+def test_a_view_keeps_its_columns_descriptions(client):
+    run(client, f"{DAYS}; CREATE VIEW d.v AS SELECT n FROM d.t; DROP TABLE d.t")
+    view = client.get_table("d.v")
+    view.schema = [SchemaField("n", "INT64", description="a number")]
+    view = client.update_table(view, ["schema"])
+    view.description = "STILL_UNSPECIFIED"
+    view = client.update_table(view, ["description"])
+    assert (view.description, view.schema[0].description) == ("STILL_UNSPECIFIED", "a number")
+
+
+def test_autodetect_skips_the_header_of_an_append(client):
+    for _ in range(2):
+        config = bigquery.LoadJobConfig(autodetect=True)
+        client.load_table_from_file(io.BytesIO(b"a,b\n1,2\n"), "d.t", job_config=config).result()
+    assert run(client, "SELECT * FROM d.t") == [(1, 2)] * 2
+
+
+def test_failures_expressions_and_transactions_are_child_jobs_too(client):
+    run(client, DAYS)
+    script = client.query("""DECLARE n INT64 DEFAULT (SELECT MAX(n) FROM d.t);
+                             BEGIN TRANSACTION; SELECT @@script.job_id; SELECT 1 / 0""")
+    with pytest.raises(exceptions.BadRequest):
+        script.result()
+    failed, query, begin, expression = client.list_jobs(parent_job=script)
+    assert "division by zero" in failed.error_result["message"]
+    assert values(query.result()) == [(script.job_id,)]
+    assert query.transaction_info == begin.transaction_info is not None
+    assert expression.script_statistics.evaluation_kind == "EXPRESSION"
+    assert client.get_job(script.job_id).total_bytes_processed == 160
+
+
+def test_a_load_into_a_session(client):
+    first = client.query("SELECT 1", Query(create_session=True))
+    session = [bigquery.ConnectionProperty("session_id", first.session_info.session_id)]
+    config = bigquery.LoadJobConfig(connection_properties=session, autodetect=True)
+    client.load_table_from_json([{"n": 7}], "_SESSION.x", job_config=config).result()
+    assert run(client, "SELECT n FROM x", connection_properties=session) == [(7,)]

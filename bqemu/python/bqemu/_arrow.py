@@ -1,5 +1,6 @@
 """What needs pyarrow, which is imported only then."""
 
+import sys
 from typing import Any
 
 
@@ -15,9 +16,11 @@ def read_parquet(content: bytes) -> object:
 
 def stream_of(data: Any) -> object | None:
     """An Arrow C stream of a data frame or a table, or None if `data` is neither."""
-    if type(data).__module__.partition(".")[0] == "pandas":
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame | pandas.Series):
         import pyarrow as pa
 
+        data = pandas.DataFrame(data)
         # An index counts as columns only if it has names.
         data = pa.Table.from_pandas(data, preserve_index=any(data.index.names))
     return data.__arrow_c_stream__() if hasattr(data, "__arrow_c_stream__") else None

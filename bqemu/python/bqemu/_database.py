@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from bqemu import _arrow, _native
 from bqemu._native import Service
 from bqemu._result import Result
-from bqemu._values import common_type, field_types, to_json, to_json_lines
+from bqemu._values import common_type, field_types, fit_rows, to_json, to_json_lines
 
 if TYPE_CHECKING:
     from google.cloud import bigquery
@@ -60,6 +60,8 @@ class Database(_Runner):
         shuffle_seed: int | None = None,
         data_dir: str | os.PathLike[str] = "",
     ) -> None:
+        if min(seed or 0, threads, memory_limit, shuffle_seed or 0) < 0:
+            raise ValueError("seed, threads, memory_limit and shuffle_seed cannot be negative")
         self.project = project
         clock = now.isoformat() if isinstance(now, dt.date) else now
         limits = (threads, memory_limit, timeout)
@@ -98,7 +100,9 @@ class Database(_Runner):
         The other arguments are for files.
         """
         if isinstance(data, str | os.PathLike):
-            day_first = {"dmy": True, "mdy": False, None: None}[date_order]
+            if date_order not in ("dmy", "mdy", None):
+                raise ValueError(f'date_order must be "dmy" or "mdy", not {date_order!r}')
+            day_first = date_order == "dmy" if date_order else None
             path = os.fsencode(data)
             return self._native.load_file(
                 table, path, encoding, day_first, decimal_mark, header_row
@@ -109,7 +113,9 @@ class Database(_Runner):
         if not all(isinstance(row, Mapping) for row in rows):
             raise TypeError("Each row must be a dict of its columns' values")
         schema = ""
-        if not self._native.has_table(table):
+        if types := self._native.column_types(table):
+            rows = fit_rows(rows, types)
+        else:
             types = field_types(rows)
             schema = json.dumps([{"name": name, "type": kind} for name, kind in types.items()])
         return self._native.load_rows(table, to_json_lines(rows), schema)

@@ -107,13 +107,14 @@ def assert_rows(
     if isinstance(expected, str | os.PathLike):
         name, text = os.fspath(expected), Path(expected).read_bytes()
     else:
+        expected = list(expected)
         name, text = "expected.jsonl", to_json_lines(expected).encode()
-    diff = _as_result(actual)._native.diff(name, text, ordered, list(ignore_columns), tolerance)
-    if diff:
+    ignored = [ignore_columns] if isinstance(ignore_columns, str) else list(ignore_columns)
+    if diff := _as_result(actual, expected)._native.diff(name, text, ordered, ignored, tolerance):
         raise AssertionError(diff.rstrip("\n"))
 
 
-def _as_result(rows: Any) -> Result:
+def _as_result(rows: Any, expected: Any) -> Result:
     if isinstance(rows, Result):
         return rows
     from bqemu._database import Database
@@ -123,6 +124,12 @@ def _as_result(rows: Any) -> Result:
         from bqemu._client import copy_rows
 
         copy_rows(rows, database, "actual")
+    elif isinstance(rows, list | tuple) and not rows:
+        # Only the expectation can say what the columns are.
+        database.load("actual", expected or [{"nothing": None}])
+        database.run("TRUNCATE TABLE actual")
+    elif isinstance(rows, list | tuple):
+        database.load("actual", [dict(row.items()) for row in rows])
     else:
         database.load("actual", rows)
     return database.table("actual")

@@ -51,8 +51,15 @@ def quote(name: str) -> str:
 
 
 def _native_value(value: Any) -> Any:
-    """NumPy's scalars and arrays as Python's."""
-    return value.tolist() if hasattr(value, "tolist") else value
+    """The scalars and arrays of NumPy and pandas as Python's."""
+    if type(value).__name__ in ("NaTType", "NAType"):
+        return None
+    if not hasattr(value, "tolist"):
+        return value
+    # Nanoseconds would come out as integers.
+    if (dtype := str(getattr(value, "dtype", ""))).endswith("64[ns]"):
+        value = value.astype(dtype.replace("[ns]", "[us]"))
+    return value.tolist()
 
 
 def _scalar_type(value: Any) -> str:
@@ -77,7 +84,7 @@ def field_types(rows: Sequence[Mapping[str, Any]]) -> dict[str, str]:
 
 def common_type(values: Iterable[Any], otherwise: str) -> str:
     """The SQL type of all these values, or `otherwise` if none shows one."""
-    present = [_native_value(value) for value in values if value is not None]
+    present = [value for value in map(_native_value, values) if value is not None]
     if not present:
         return otherwise
     if all(isinstance(value, Mapping) for value in present):
@@ -98,7 +105,27 @@ def _interval_text(interval: Interval) -> str:
     return f"P{interval.months}M{interval.days}DT{seconds:f}S"
 
 
+def _fit(value: Any, column: str, kind: str) -> Any:
+    # A data frame has NaN for a missing value of any type.
+    if isinstance(value, float) and math.isnan(value) and kind != "FLOAT64":
+        return None
+    if isinstance(value, bytes | bytearray) and kind not in ("BYTES", ""):
+        raise TypeError(f"The column {column} is {kind}, and cannot take bytes")
+    return value
+
+
+def fit_rows(rows: Sequence[Mapping[str, Any]], types: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Settles what JSON could not tell apart, by the types of the columns."""
+    kinds = {name.lower(): kind for name, kind in types.items()}
+    return [
+        {name: _fit(value, name, kinds.get(str(name).lower(), "")) for name, value in row.items()}
+        for row in rows
+    ]
+
+
 def _encode(value: Any) -> Any:
+    if (native := _native_value(value)) is not value:
+        return native
     if isinstance(value, dt.date | dt.time):
         return value.isoformat()
     if isinstance(value, Decimal):
@@ -116,13 +143,13 @@ def _encode(value: Any) -> Any:
         return value.value
     if isinstance(value, Mapping):
         return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
     raise TypeError(f"BigQuery has no type for a {type(value).__name__}")
 
 
 def _spell_infinities(value: Any) -> Any:
     """JSON has no NaN and no infinity, but a FLOAT64 may be written as a string."""
+    if isinstance(value, Typed) and value.type.upper() == "JSON":
+        return value
     value = value.value if isinstance(value, Typed) else _native_value(value)
     if isinstance(value, Mapping):
         return {name: _spell_infinities(field) for name, field in value.items()}

@@ -1,0 +1,68 @@
+#include <chrono>
+#include <string>
+
+#include "bqemu/testing/gtest.h"
+
+namespace bqemu::testing {
+namespace {
+
+Value Fingerprint(Database& database) {
+  return Unwrap(database.Run("SELECT FORMAT('%t', (COUNT(*), BIT_XOR(FARM_FINGERPRINT(TO_JSON_STRING(t))))) FROM (FROM t |> UNION ALL (FROM u)) AS t")).at(0, 0);
+}
+
+TEST(LimitsTest, ALimitStopsTheStatementAndLeavesTheDatabaseUsable) {
+  Database database(
+      {.dataset = "d", .memory_limit = size_t{16} << 20, .timeout = std::chrono::seconds(20)});
+  Unwrap(database.Run("CREATE TABLE t AS SELECT * FROM UNNEST(GENERATE_ARRAY(1, 5000)) AS n"));
+  EXPECT_THAT(database.Run("INSERT t SELECT a.n + b.n FROM t AS a, t AS b"),
+              FailsWith("memory limit of 16.0 MiB"));
+  EXPECT_THAT(database.Run("LOOP END LOOP", {.timeout = std::chrono::milliseconds(5)}),
+              FailsWith("timed out"));
+  EXPECT_THAT(database.Run("SELECT COUNT(*) AS n FROM t"), HasRows("[{n: 5000}]"));
+}
+
+// The limit rises by less than any block, so each allocation that raises the peak fails in turn.
+TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
+  constexpr size_t kStep = 8 << 10;
+  Database template_database({.dataset = "d", .threads = 1});
+  Unwrap(template_database.Run(R"(
+      CREATE TABLE t PARTITION BY day AS
+      SELECT DATE '2024-06-14' + MOD(n, 2) AS day, n, CONCAT('a text that is long ', n) AS s FROM UNNEST(GENERATE_ARRAY(1, 4000)) AS n;
+      CREATE TABLE u AS SELECT day, 2 * n AS n, s FROM t)"));
+  const Value before = Fingerprint(template_database);
+  for (const char* change : {
+           "INSERT t SELECT * FROM u",
+           "UPDATE t SET s = UPPER(s), day = day + 1 WHERE TRUE",
+           "DELETE t WHERE n IN (SELECT n FROM u)",
+           "MERGE t USING u ON t.n = u.n WHEN MATCHED THEN UPDATE SET s = u.s WHEN NOT MATCHED THEN INSERT ROW",
+           "CREATE OR REPLACE TABLE t PARTITION BY day AS SELECT DISTINCT * FROM u",
+           "BEGIN TRANSACTION; INSERT u SELECT * FROM t; INSERT t SELECT * FROM u; COMMIT",
+       }) {
+    Database unlimited = template_database.Fork();
+    ASSERT_THAT(unlimited.Run(change), Succeeds());
+    size_t failures = 0;
+    for (bool done = false; !done; ++failures) {
+      Database limited({.dataset = "d", .threads = 1, .memory_limit = (failures + 1) * kStep});
+      limited.Restore(template_database);
+      const absl::StatusOr<Result> result = limited.Run(change);
+      done = result.ok();
+      ASSERT_THAT(result, ::testing::AnyOf(Succeeds(), FailsWith("memory limit")));
+      Database inspected = template_database.Fork();
+      inspected.Restore(limited);
+      ASSERT_EQ(Fingerprint(inspected), done ? Fingerprint(unlimited) : before) << change;
+    }
+    EXPECT_GT(failures, 2) << change;
+  }
+}
+
+TEST(Timeout, StopsAFunctionThatWorksOnLongValues) {
+  Database database({.timeout = std::chrono::milliseconds(20)});
+  for (const char* heavy : {"REGEXP_REPLACE(s, 'a|b', 'cc')", "EDIT_DISTANCE(s, REVERSE(s))", "SHA512(s)", "NORMALIZE_AND_CASEFOLD(s)"}) {
+    EXPECT_EQ(DetailsOf(database.Run(std::string("SELECT COUNT(DISTINCT ") + heavy +
+                                     ") FROM (SELECT CONCAT(n, REPEAT('abé', 200000)) AS s FROM UNNEST(GENERATE_ARRAY(1, 1000)) AS n)").status()).reason,
+              Reason::kTimeout) << heavy;
+  }
+}
+
+}  // namespace
+}  // namespace bqemu::testing
