@@ -13,6 +13,10 @@ add_executable(bqemu_unit_tests ${unit_sources})
 target_link_libraries(bqemu_unit_tests PRIVATE bqemu::testing GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND bqemu_unit_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+if(BQEMU_BUILD_CLI)
+  add_subdirectory(fuzz)
+endif()
+
 foreach(suite cli package)
   add_test(NAME ${suite} COMMAND Python3::Interpreter -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/${suite} -p *_test.py)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "BQEMU_BUILD=${PROJECT_BINARY_DIR}")

@@ -1,10 +1,54 @@
 #include "bqemu/base/buffer.h"
 
+#include <array>
 #include <new>
 
+#include <sanitizer/asan_interface.h>
+
 #include "bqemu/base/memory_pool.h"
+#include "bqemu/base/spare_buffers.h"
 
 namespace bqemu {
+namespace {
+
+constexpr size_t kLargestSpare = size_t{64} << 10;
+
+// All are from the thread's current pool.
+struct Spares {
+  struct Spare {
+    std::byte* memory;
+    size_t size;
+  };
+
+  std::byte* Take(size_t size) {
+    for (size_t i = count; i-- > 0;) {
+      if (blocks[i].size != size) continue;
+      std::swap(blocks[i], blocks[--count]);
+      return blocks[count].memory;
+    }
+    return nullptr;
+  }
+
+  bool Keep(std::byte* memory, size_t size) {
+    if (size > kLargestSpare || count == blocks.size()) return false;
+    blocks[count++] = {memory, size};
+    return true;
+  }
+
+  std::array<Spare, 24> blocks;
+  size_t count;
+};
+
+thread_local constinit Spares spares{};
+
+}  // namespace
+
+void ReleaseSpareBuffers() {
+  while (spares.count > 0) {
+    const auto [memory, size] = spares.blocks[--spares.count];
+    (*MemoryPool::Current())->Free(memory, size);
+  }
+}
 
 Buffer::Buffer(size_t bytes) {
   const std::shared_ptr<MemoryPool>* pool =
@@ -15,7 +59,10 @@ Buffer::Buffer(size_t bytes) {
     return;
   }
   const size_t size = MemoryPool::BlockSize(bytes);
-  data_ = (*pool)->Allocate(size);
+  data_ = spares.Take(size);
+  if (data_ == nullptr) data_ = (*pool)->Allocate(size);
+  ASAN_POISON_MEMORY_REGION(data_, size);
+  ASAN_UNPOISON_MEMORY_REGION(data_, bytes);
   block_ = new (::operator new(sizeof(Block))) Block{.pool = *pool, .memory = data_, .size = size};
 }
 
@@ -31,7 +78,12 @@ void Buffer::Release() {
       block_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  if (block_->pool != nullptr) block_->pool->Free(block_->memory, block_->size);
+  if (block_->pool != nullptr) {
+    ASAN_POISON_MEMORY_REGION(block_->memory, block_->size);
+    const std::shared_ptr<MemoryPool>* current = MemoryPool::Current();
+    if (current == nullptr || *current != block_->pool || !spares.Keep(block_->memory, block_->size))
+      block_->pool->Free(block_->memory, block_->size);
+  }
   block_->~Block();
   ::operator delete(block_);
 }

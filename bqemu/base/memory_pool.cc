@@ -8,6 +8,7 @@
 
 #include "bqemu/base/error.h"
 #include "bqemu/base/machine.h"
+#include "bqemu/base/spare_buffers.h"
 #include "bqemu/base/text.h"
 
 namespace bqemu {
@@ -146,9 +147,15 @@ void MemoryPool::KeepRegion(Region region) {
 }
 
 MemoryPool::Scope::Scope(const std::shared_ptr<MemoryPool>* pool)
-    : outer_(std::exchange(current_pool, pool)) {}
+    : outer_(current_pool) {
+  ReleaseSpareBuffers();
+  current_pool = pool;
+}
 
-MemoryPool::Scope::~Scope() { current_pool = outer_; }
+MemoryPool::Scope::~Scope() {
+  ReleaseSpareBuffers();
+  current_pool = outer_;
+}
 
 const std::shared_ptr<MemoryPool>* MemoryPool::Current() { return current_pool; }
 

@@ -41,13 +41,25 @@ void WriteInserts(std::ostream& out, const Result& rows, const std::string& tabl
   }
 }
 
+std::string CsvText(const RowSet& rows, CsvStyle style) {
+  const CsvWriter writer(rows.schema, style);
+  std::string text;
+  writer.AppendHeader(text);
+  for (const Batch& batch : rows.batches) {
+    writer.AppendRows(text, batch);
+    // Growing by steps would copy it, and fault in its pages, several times.
+    if (&batch == rows.batches.data()) text.reserve(text.size() * (rows.batches.size() + 1));
+  }
+  return text;
+}
+
 std::string Format(const Result& rows, const MockFlags& flags, bool is_first) {
   std::ostringstream out;
   const std::string format = !flags.format.empty()                               ? flags.format
                              : FormatOfName(flags.output) == FileFormat::kJson ? "ndjson"
                              : flags.output.ends_with(".sql")                  ? "sql"
                                                                                : "csv";
-  if (format == "csv") WriteCsv(out, *rows.row_set(), {flags.verbatim_csv, is_first, ',', true});
+  if (format == "csv") return CsvText(*rows.row_set(), {flags.verbatim_csv, is_first, ',', true});
   if (format == "ndjson") WriteJsonLines(out, *rows.row_set());
   if (format == "sql") WriteInserts(out, rows, flags.table);
   return std::move(out).str();

@@ -98,20 +98,33 @@ class Groups {
   size_t count_ = 0;
 };
 
-// Chao's estimate from the first batches: the keys seen once and twice tell of those not seen yet.
-double EstimateGroups(std::span<const Batch> sample, std::span<const size_t> keys,
-                      double all_rows) {
-  constexpr size_t kEnoughRows = 16'384;
-  if (sample.empty()) return 1;
-  KeyTable table(TypesOf(ColumnsAt(sample[0], keys)), kEnoughRows);
+// From the start of two pieces. By Chao's estimate, the keys seen once and twice tell of those not
+// seen yet.
+double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples, std::span<const size_t> keys, double all_rows) {
+  constexpr size_t kRowsOfEach = 12'288;
+  std::optional<KeyTable> table;
   Vector<RowIndex> ids;
-  for (size_t i = 0; i < sample.size() && ids.size() < kEnoughRows; ++i)
-    table.Insert(ColumnsAt(sample[i], keys), sample[i].size, ids.Extend(sample[i].size));
-  Vector<RowIndex> counts(table.size(), 0);
+  std::array<double, 2> seen{};
+  for (size_t s = 0; s < samples.size(); ++s) {
+    const size_t enough = ids.size() + kRowsOfEach;
+    for (const Batch& batch : samples[s]) {
+      const Batch rows{batch.size, ColumnsAt(batch, keys)};
+      if (!table) table.emplace(TypesOf(rows.columns), 2 * kRowsOfEach);
+      table->Insert(rows.columns, rows.size, ids.Extend(rows.size));
+      if (ids.size() >= enough) break;
+    }
+    seen[s] = table ? static_cast<double>(table->size()) : 0;
+  }
+  if (!table) return 1;
+  Vector<RowIndex> counts(table->size(), 0);
   for (const RowIndex id : ids) ++counts[id];
   const auto once = static_cast<double>(std::ranges::count(counts, 1));
   const auto twice = static_cast<double>(std::ranges::count(counts, 2));
-  return std::min(all_rows, static_cast<double>(table.size()) + once * (once - 1) / (2 * (twice + 1)));
+  const double groups = seen[1] + once * (once - 1) / (2 * (twice + 1));
+  // Keys that recur within a piece but not across two, such as days, go on changing.
+  constexpr double kDrift = 8;
+  const bool drifts = seen[1] > 1.95 * seen[0] && twice > once / 32;
+  return std::min(all_rows, drifts ? kDrift * groups : groups);
 }
 
 class AggregateNode final : public Node {
@@ -160,7 +173,7 @@ class AggregateNode final : public Node {
     if (scheduler_.IsGroupedBy(input, keys)) return FinishEachPiece(std::move(input));
 
     // Merging is one thread's work, so it must stay small beside filling the tables.
-    const std::span<const Batch> sample = Scheduler::Peek(input);
+    const auto sample = scheduler_.Peek(input);
     const auto affordable_tables = [&](std::span<const size_t> by) {
       return std::min(kMostTables, static_cast<double>(rows) /
                                        (4 * EstimateGroups(sample, by, static_cast<double>(rows))));
@@ -182,7 +195,7 @@ class AggregateNode final : public Node {
                  scheduler_.piece_rows());
     // Filters have left the estimates as they were, and tables sized by those would be too large.
     size_t sampled = 0;
-    for (const Batch& batch : sample) sampled += batch.size;
+    for (const Batch& batch : sample[0]) sampled += batch.size;
     const size_t thinning = std::clamp<size_t>(input.pieces[0].rows / (2 * sampled + 1), 1, 64);
     return MergeTables(Scheduler::Coarsen(std::move(input), table_rows, false), numbered, false,
                        thinning);

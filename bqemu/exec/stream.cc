@@ -37,6 +37,15 @@ Stream Replay(const Scheduler& scheduler, StoredPieces stored) {
   return stream;
 }
 
+// For each piece of `stream`, a place for its batches. A piece that has them is not run again.
+std::span<std::optional<std::vector<Batch>>> RememberPieces(Stream& stream) {
+  auto done = std::make_shared<std::vector<std::optional<std::vector<Batch>>>>(stream.pieces.size());
+  stream.run = [done, run = std::move(stream.run)](size_t piece, Sink sink) {
+    return (*done)[piece] ? std::ranges::all_of(*(*done)[piece], sink) : run(piece, sink);
+  };
+  return *done;
+}
+
 }  // namespace
 
 size_t Stream::EstimateRows() const {
@@ -151,27 +160,24 @@ Stream Scheduler::Coarsen(Stream stream, size_t rows, bool whole_groups) {
   return coarse;
 }
 
-std::span<const Batch> Scheduler::Peek(Stream& stream) {
-  auto first = std::make_shared<const std::vector<Batch>>(RunPiece(stream, 0));
-  stream.run = [first, run = std::move(stream.run)](size_t piece, Sink sink) {
-    return piece == 0 ? std::ranges::all_of(*first, sink) : run(piece, sink);
-  };
-  return *first;
+std::array<std::span<const Batch>, 2> Scheduler::Peek(Stream& stream) const {
+  const auto done = RememberPieces(stream);
+  // A full piece may be followed by a small remainder.
+  size_t middle = done.size() / 2;
+  if (middle > 1 && stream.pieces[middle - 1].rows > stream.pieces[middle].rows) --middle;
+  ParallelFor(middle > 0 ? 2 : 1, stream.EstimateRows(), [&](size_t i) { done[i * middle] = RunPiece(stream, i * middle); });
+  return {*done[0], *done[middle]};
 }
 
 std::optional<Batch> Scheduler::CollectIfFew(Stream& stream,
                                              std::span<const PlanColumn> columns) const {
   const size_t few = 4 * piece_rows();
-  auto done =
-      std::make_shared<std::vector<std::optional<std::vector<Batch>>>>(stream.pieces.size());
+  const auto done = RememberPieces(stream);
   std::atomic<size_t> rows = 0;
-  ParallelFor(done->size(), stream.EstimateRows(), [&](size_t piece) {
+  ParallelFor(done.size(), stream.EstimateRows(), [&](size_t piece) {
     if (rows > few) return;
-    for (const Batch& batch : (*done)[piece].emplace(RunPiece(stream, piece))) rows += batch.size;
+    for (const Batch& batch : done[piece].emplace(RunPiece(stream, piece))) rows += batch.size;
   });
-  stream.run = [done, run = std::move(stream.run)](size_t piece, Sink sink) {
-    return (*done)[piece] ? std::ranges::all_of(*(*done)[piece], sink) : run(piece, sink);
-  };
   return rows > few ? std::nullopt : std::optional(CollectWhole(stream, columns));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -39,7 +40,7 @@ struct Stream {
 
 // How finely work is cut. Tests make both tiny, to take a few rows down the paths of millions.
 struct Granularity {
-  size_t batch_rows = 2048;
+  size_t batch_rows = 4096;
   size_t piece_rows = kChunkRows;
 };
 
@@ -68,8 +69,8 @@ class Scheduler {
   // Joins neighbouring pieces into ones of about `rows` rows, of whole groups if `whole_groups`.
   static Stream Coarsen(Stream stream, size_t rows, bool whole_groups);
 
-  // Runs the first piece now, and keeps its batches for when it is run again.
-  static std::span<const Batch> Peek(Stream& stream);
+  // Runs the first and the middle piece now, and keeps their batches for when they are run again.
+  std::array<std::span<const Batch>, 2> Peek(Stream& stream) const;
 
   // All rows as one batch of `columns`, unless they are many. Then `stream` still yields them.
   std::optional<Batch> CollectIfFew(Stream& stream, std::span<const PlanColumn> columns) const;

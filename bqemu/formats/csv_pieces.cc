@@ -45,6 +45,10 @@ class CsvPieceReader {
   Column Read(std::string_view text) {
     std::vector<Vector<RawCell>> fields(rows_.fields().size());
     Vector<RawCell> records;
+    // Line breaks may be in quotes, so their count alone could ask for far too much.
+    const size_t most_rows = 1 + std::min<size_t>(std::ranges::count(text, layout_.dialect.line_end), text.size() / std::max<size_t>(fields.size(), 1));
+    records.reserve(most_rows);
+    for (Vector<RawCell>& field : fields) field.reserve(most_rows);
     CsvScanner scanner(text, layout_.dialect, context_.unescaped);
     for (std::vector<RawCell> cells; !scanner.done();) {
       const char* start = scanner.position();
@@ -63,7 +67,7 @@ class CsvPieceReader {
       for (size_t i = 0; i < cells.size(); ++i) {
         if (targets_[i]) fields[*targets_[i]].push_back(cells[i]);
       }
-      records.push_back(RawCell::Of(start, "", Token::kJsonObject));
+      records.push_back({start, start, 0, Token::kJsonObject});
     }
     return rows_.ReadFields(records, std::move(fields), context_);
   }

@@ -76,8 +76,11 @@ CsvScanner::Fault CsvScanner::ReadRecord(std::vector<RawCell>& cells) {
       const char* start = next_;
       const char* stop = next_ = FindCellEnd(start);
       if (stop != start && stop[-1] == '\r' && (stop == end_ || *stop == '\n')) --stop;
-      cells.push_back(
-          RawCell::Of(start, {start, stop}, stop == start ? Token::kNull : Token::kText));
+      // In place: a copy would have to wait for the parts to be stored.
+      RawCell& cell = cells.emplace_back();
+      cell.origin = cell.data = start;
+      cell.size = static_cast<uint32_t>(stop - start);
+      cell.token = stop == start ? Token::kNull : Token::kText;
     }
     if (next_ == end_) return Fault::kNone;
     if (*next_++ == dialect_.line_end) return Fault::kNone;

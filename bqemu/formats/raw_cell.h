@@ -15,7 +15,8 @@
 namespace bqemu {
 
 struct RawCell {
-  enum class Token : uint8_t {
+  // As wide as the padding would be, which makes a copy two plain moves.
+  enum class Token : uint32_t {
     kAbsent,
     kNull,
     kText,        // Of CSV, where nothing shows the type.

@@ -8,30 +8,10 @@
 
 #include "bqemu/base/utf8.h"
 #include "bqemu/column/cell_text.h"
-#include "bqemu/types/number_text.h"
+
 
 namespace bqemu {
 namespace {
-
-void AppendReadable(std::string& out, const Column& column, size_t row) {
-  column.type().is_array() || column.type().is_struct() ? AppendCellJson(out, column, row)
-                                                        : AppendCellText(out, column, row);
-}
-
-void AppendCsvField(std::string& out, std::string_view text, char separator, bool guards_formula) {
-  const bool is_formula =
-      guards_formula && !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != text.npos &&
-      (text.find_first_not_of("+-.0123456789") != text.npos || !ParseFloat64(text));
-  if (!is_formula && !text.empty() && std::ranges::none_of(text, [&](char c) {
-        return c == separator || c == '"' || c == '\n' || c == '\r';
-      })) {
-    out += text;
-    return;
-  }
-  out += is_formula ? "\"'" : "\"";
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
 
 void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view separator) {
   const Type row_type = Type::Struct(rows.schema);
@@ -48,7 +28,8 @@ void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view se
 
 TerminalText CellText(const Column& column, size_t row, size_t widest) {
   std::string text;
-  column.IsNull(row) ? void(text = "NULL") : AppendReadable(text, column, row);
+  if (column.IsNull(row)) return TerminalText("NULL");
+  column.type().is_array() || column.type().is_struct() ? AppendCellJson(text, column, row) : AppendCellText(text, column, row);
   return TerminalText(text, widest);
 }
 
@@ -115,31 +96,15 @@ TerminalText::TerminalText(std::string_view raw, size_t widest) {
 }
 
 void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style) {
+  const CsvWriter writer(rows.schema, style);
   std::string text;
-  for (const Field& field : rows.schema)
-    AppendCsvField(&field != rows.schema.data() ? text += style.separator : text, field.name, style.separator, !style.verbatim);
-  if (style.has_header) out << text << '\n';
-  std::string cell;
-  // Only in a STRING column is "" not NULL.
-  const size_t marked = (std::ranges::find_if_not(rows.schema, HasTextCells, &Field::type) - rows.schema.begin()) % std::max<size_t>(rows.schema.size(), 1);
+  writer.AppendHeader(text);
   for (const Batch& batch : rows.batches) {
-    text.clear();
-    for (size_t row = 0; row < batch.size; ++row) {
-      const size_t start = text.size();
-      for (const Column& column : batch.columns) {
-        cell.clear();
-        if (!column.IsNull(row)) {
-          AppendReadable(cell, column, row);
-          AppendCsvField(
-              text, cell, style.separator,
-              !style.verbatim && HasTextCells(column.type()) && !column.type().is(TypeKind::kJson));
-        }
-        text += &column == &batch.columns.back() ? '\n' : style.separator;
-      }
-      if (style.marks_empty_rows && text.size() - start == batch.columns.size()) text.insert(start + marked, "\"\"");
-    }
+    writer.AppendRows(text, batch);
     out << text;
+    text.clear();
   }
+  out << text;
 }
 
 void WriteJsonArray(std::ostream& out, const RowSet& rows) {

@@ -7,18 +7,11 @@
 #include <string_view>
 
 #include "bqemu/column/batch.h"
+#include "bqemu/formats/csv_writer.h"
 
 namespace bqemu {
 
-struct CsvStyle {
-  // Otherwise text that a spreadsheet would run as a formula gets an apostrophe in front.
-  bool verbatim = false;
-  bool has_header = true;
-  char separator = ',';
-  bool marks_empty_rows = false;  // A row of NULLs gets one "", or readers would skip it as blank.
-};
 
-// RFC 4180. NULL is nothing and an empty string is ""; nested values are JSON.
 void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style = {});
 
 // One object a row, with the encodings of TO_JSON_STRING: as an array, or one to a line.

@@ -28,17 +28,16 @@ class Draws {
   const std::string& bits() const { return a_; }
 
   // In [0, 1).
-  std::string Fraction() {
-    const uint64_t bits = key_.At(count_++) | 0x4000'0001'4000'0001;
-    return absl::StrFormat("(((%s * %d + _b * %d) & 0xFFFFFFFFFF) / 0x10000000000)", a_,
-                           bits & INT32_MAX, bits >> 32 & INT32_MAX);
-  }
+  std::string Fraction() { return "(" + FortyBits() + " / 0x10000000000)"; }
 
   // A whole number from 0 up to, but not including, `count`.
   std::string Below(const std::string& count) {
     return "CAST(FLOOR(" + Fraction() + " * " + count + ") AS INT64)";
   }
-  std::string Below(int64_t count) { return count == 1 ? "0" : Below(std::to_string(count)); }
+  std::string Below(int64_t count) {
+    if (count == 1) return "0";
+    return count < (1 << 23) ? absl::StrFormat("(%s * %d >> 40)", FortyBits(), count) : Below(std::to_string(count));
+  }
   std::string Between(int64_t least, int64_t most) {
     return absl::StrFormat("(%d + %s)", least, Below(most - least + 1));
   }
@@ -46,6 +45,10 @@ class Draws {
   uint64_t Constant() { return key_.At(count_++); }
 
  private:
+  std::string FortyBits() {
+    const uint64_t bits = key_.At(count_++) | 0x4000'0001'4000'0001;
+    return absl::StrFormat("((%s * %d + _b * %d) & 0xFFFFFFFFFF)", a_, bits & INT32_MAX, bits >> 32 & INT32_MAX);
+  }
   RandomKey key_;
   std::string a_;
   uint64_t count_ = 0;

@@ -284,7 +284,7 @@ std::string Query::Sql(int64_t first, int64_t count) const {
                 "UNNEST(GENERATE_ARRAY(0, %d)) AS _low\n  WHERE _high + _low < %d",
                 first, first + count - 1, kLongestArray, kLongestArray - 1, first + count);
   const auto hash_of = [&](const char* number) {
-    return absl::StrFormat("FARM_FINGERPRINT(CONCAT('%x:', CAST(%s AS STRING)))", seed_, number);
+    return absl::StrFormat("(FARM_FINGERPRINT(CAST(%s AS STRING)) ^ %d)", number, RandomKey(seed_).At(0) >> 1);
   };
   const std::string row = distinct_rows_ == rows_
                               ? "_n"

@@ -14,6 +14,9 @@ namespace {
 constexpr std::string_view kWords =
     "amber,basin,cedar,delta,ember,field,grove,harbor,island,juniper,kettle,lantern,meadow,north,"
     "orchard,pebble,quartz,river,summit,timber,upland,valley,willow,yarrow";
+constexpr std::string_view kPhrases =
+    "as agreed,call first,second try,looks fine,needs a check,sent by post,on hold,gift wrap,"
+    "same as last time,to be confirmed,ask for Ada,arrived late,works well,see the invoice";
 constexpr std::string_view kGivenNames =
     "Ada,Ben,Chen,Dara,Elif,Femi,Grace,Hugo,Ines,Jun,Kofi,Lena,Mateo,Nora,Omar,Priya";
 constexpr std::string_view kFamilyNames =
@@ -87,7 +90,7 @@ std::string PlausibleText(const std::string& name, Draws& draws) {
   if (is({"url", "link", "website"}))
     return Concat({"'https://example.com/'", OneOf(kWords, draws)});
   if (is({"description", "comment", "note", "notes", "text", "message", "title", "body"}))
-    return Concat({OneOf(kWords, draws), "' '", OneOf(kWords, draws)});
+    return OneOf(kPhrases, draws);
   return OneOf(kWords, draws);
 }
 

@@ -10,8 +10,9 @@
 
 #include "bqemu/base/text.h"
 
-namespace bqemu {
+#include "bqemu/types/usual_text.h"
 
+namespace bqemu {
 namespace {
 
 // Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
@@ -82,7 +83,8 @@ void AppendText(std::string& out, double x) {
     out += "nan";
     return;
   }
-  std::array<char, 32> text{};
+  std::array<char, kUsualTextBytes> text{};
+  if (const char* usual = WriteUsual(text.data(), x)) return void(out.append(text.data(), usual - text.data()));
   // BigQuery prints 15 digits if they read back as x, and otherwise 17. Where that needs no
   // exponent, the shortest form tells which, and is the 15 digits.
   char* end = nullptr;

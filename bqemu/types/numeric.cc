@@ -10,6 +10,8 @@
 #include "bqemu/types/interpolation.h"
 #include "bqemu/types/wide_integer.h"
 
+#include "bqemu/types/usual_text.h"
+
 namespace bqemu {
 namespace {
 
@@ -212,14 +214,9 @@ std::optional<Numeric> ParseNumeric(std::string_view text) {
 }
 
 void AppendText(std::string& out, Numeric x) {
-  const Int128 magnitude = x.scaled < 0 ? -x.scaled : x.scaled;
-  if (!FitsInt64(magnitude)) {
-    AppendScaled(out, x.scaled < 0, WideInteger(magnitude).str(), kNumericScale);
-    return;
-  }
-  std::array<char, 20> digits{};
-  char* end = std::to_chars(digits.begin(), digits.end(), static_cast<int64_t>(magnitude)).ptr;
-  AppendScaled(out, x.scaled < 0, {digits.data(), end}, kNumericScale);
+  std::array<char, kUsualTextBytes> text{};
+  if (const char* usual = WriteUsual(text.data(), x)) return void(out.append(text.data(), usual - text.data()));
+  AppendScaled(out, x.scaled < 0, WideInteger(std::max(x.scaled, -x.scaled)).str(), kNumericScale);
 }
 
 BigNumeric ToBigNumeric(int64_t x) { return ToBigNumeric(ToNumeric(x)); }

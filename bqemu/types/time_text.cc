@@ -8,6 +8,7 @@
 
 #include "bqemu/types/calendar.h"
 #include "bqemu/types/text_cursor.h"
+#include "bqemu/types/usual_text.h"
 
 namespace bqemu {
 namespace {
@@ -45,9 +46,7 @@ char* AppendLayout(std::string& out, std::string_view layout) {
   return &out.append(layout)[start];
 }
 
-void AppendDate(std::string& out, Date x) {
-  if (x > kMaxDate) out += '1';  // A time zone can take a TIMESTAMP into the year 10000.
-  char* const text = AppendLayout(out, "YYYY-MM-DD");
+void WriteDate(char* text, Date x) {
   const std::chrono::year_month_day civil = std::chrono::sys_days(std::chrono::days(x.days));
   const unsigned year = static_cast<int>(civil.year());
   text[0] = static_cast<char>('0' + year / 1000 % 10);
@@ -55,6 +54,11 @@ void AppendDate(std::string& out, Date x) {
   WritePairs(
       text + 2, '-',
       {year % 100, static_cast<unsigned>(civil.month()), static_cast<unsigned>(civil.day())});
+}
+
+void AppendDate(std::string& out, Date x) {
+  if (x > kMaxDate) out += '1';  // A time zone can take a TIMESTAMP into the year 10000.
+  WriteDate(AppendLayout(out, "YYYY-MM-DD"), x);
 }
 
 void WriteClock(char* out, Time x) {
@@ -230,6 +234,20 @@ void AppendFraction(std::string& out, int64_t micros) {
   }
 }
 
+[[gnu::flatten]] char* WriteUsual(char* out, Date x) {
+  WriteDate(out, x);
+  return out + sizeof "YYYY-MM-DD" - 1;
+}
+
+[[gnu::flatten]] char* WriteUsual(char* out, Timestamp x) {
+  if (x.micros % kMicrosPerSecond != 0) return nullptr;
+  out = WriteUsual(out, DateOf(Datetime{x.micros}));
+  constexpr std::string_view kLayout = " HH:MM:SS+00";
+  kLayout.copy(out, kLayout.size());
+  WriteClock(out + 1, TimeOf(Datetime{x.micros}));
+  return out + kLayout.size();
+}
+
 [[gnu::flatten]] void AppendText(std::string& out, Date x) { AppendDate(out, x); }
 
 void AppendText(std::string& out, Time x) {
@@ -249,6 +267,7 @@ void AppendText(std::string& out, Timestamp x, const TimeZone& zone) {
   // Local mean times have seconds in their offsets, which this notation cannot show.
   const int64_t minutes = zone.OffsetAt(x) / 60;
   AppendText(out, Datetime{x.micros + minutes * kMicrosPerMinute});
+  if (minutes == 0) return void(out += "+00");
   out += minutes < 0 ? '-' : '+';
   AppendPadded(out, std::abs(minutes) / 60, 2);
   if (minutes % 60 != 0) {

@@ -1,0 +1,12 @@
+# Every build compiles the targets; only one with sanitizers links them.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(BQEMU_SANITIZE)
+    add_executable(bqemu_fuzz_${name} ${source})
+    target_link_options(bqemu_fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(bqemu_fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(bqemu_fuzz_${name} PRIVATE bqemu::testing bqemu::server)
+endforeach()

@@ -1,0 +1,3 @@
+#include "tests/fuzz/support.h"
+
+void bqemu::fuzz::Try(std::string_view input) { Check(NewDatabase().Run(input).status()); }
