@@ -48,7 +48,8 @@ def median_ms(work: Callable[[], object], times: int) -> str:
         start = time.perf_counter()
         work()
         timings.append(time.perf_counter() - start)
-    return f"{statistics.median(timings) * 1e3:.3g} ms"
+    millis = statistics.median(timings) * 1e3
+    return f"{millis:.0f} ms" if millis >= 100 else f"{millis:.3g} ms"
 
 
 def peak_memory(pid: int) -> float:

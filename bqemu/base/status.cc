@@ -45,9 +45,8 @@ absl::StatusCode CodeOf(Reason reason) {
 
 absl::Status ToStatus(const Error& error) {
   absl::Status status(CodeOf(error.reason()), error.Describe());
-  status.SetPayload(kDetailsUrl, absl::Cord(absl::StrFormat(
-                                     "%d %d %d %s", static_cast<int>(error.reason()),
-                                     error.position().line, error.position().column, error.Notes())));
+  const std::string details = absl::StrFormat("%d %d %d %s", static_cast<int>(error.reason()), error.position().line, error.position().column, error.Notes());
+  status.SetPayload(kDetailsUrl, absl::Cord(details));
   return status;
 }
 

@@ -109,7 +109,7 @@ Rule ReadRule(const Document& written, const ColumnInfo& column) {
       range->Fail("a bound cannot be NULL");
   }
   if (const Document* choices = written.Find("choices")) rule.choices = ReadChoices(*choices, type);
-  if (written.Has("sequence")) rule.sequence.emplace();
+  if (written.Has("sequence")) rule.sequence = Rule::Sequence();
   if (const Document* sequence = written.Find("sequence")) {
     sequence->AllowOnly({"start", "step"});
     if (const Document* start = sequence->Find("start"))

@@ -24,7 +24,7 @@ char* WriteFixed(char* out, bool negative, int64_t magnitude) {
 }  // namespace
 
 char* WriteUsual(char* out, bool x) {
-  std::memcpy(out, x ? "true," : "false", 5);
+  std::memcpy(out, x ? "true " : "false", sizeof "false");
   return out + (x ? 4 : 5);
 }
 
