@@ -40,9 +40,10 @@ std::shared_ptr<DatabaseState> ForkWith(DatabaseSettings settings, const Databas
 }
 
 JobOptions JobOptionsOf(const QueryOptions& options, const DatabaseState& database) {
-  JobOptions job{database.run, &options.parameters, options.cancellation,
-                 options.timeout ? options.timeout : database.timeout, options.coverage,
-                 options.destination ? &*options.destination : nullptr, options.job_id};
+  JobOptions job{database.run,         &options.parameters,
+                 options.cancellation, options.timeout ? options.timeout : database.timeout,
+                 options.coverage,     options.destination ? &*options.destination : nullptr,
+                 options.job_id};
   job.settings.dry_run = options.dry_run;
   job.settings.explains = options.explain;
   job.settings.lists_tables = options.lists_tables;
@@ -50,7 +51,9 @@ JobOptions JobOptionsOf(const QueryOptions& options, const DatabaseState& databa
   if (options.on_statement)
     job.on_statement = [&](const Outcome& outcome) { options.on_statement(Result(outcome)); };
   if (options.on_child_job)
-    job.on_child_job = [&](const Outcome& outcome, const ChildJob& child) { options.on_child_job(Result(outcome), child); };
+    job.on_child_job = [&](const Outcome& outcome, const ChildJob& child) {
+      options.on_child_job(Result(outcome), child);
+    };
   return job;
 }
 
@@ -60,7 +63,8 @@ absl::StatusOr<Result> RunIn(SessionState& session, std::string_view text,
     const MemoryPool::Scope memory(&session.database().memory);
     const JobOptions job = JobOptionsOf(options, session.database());
     const ScriptPtr script = ParseScript(std::string(text), options.name);
-    if (options.project) session.defaults.project = session.defaults.dataset.project = *options.project;
+    if (options.project)
+      session.defaults.project = session.defaults.dataset.project = *options.project;
     if (options.dataset) session.defaults.dataset = *options.dataset;
     if (!options.dry_run) return Result(RunScript(session, script, job));
     SessionState scratch = session;
@@ -134,7 +138,8 @@ bool IsUnfinished(std::string_view script) {
 std::vector<std::string> BuiltinFunctionNames() {
   std::vector<std::string> names;
   for (const Function* function : FunctionRegistry::Builtins().All()) {
-    if (!function->is_operator() && !function->name.starts_with('$')) names.push_back(function->name);
+    if (!function->is_operator() && !function->name.starts_with('$'))
+      names.push_back(function->name);
   }
   return names;
 }

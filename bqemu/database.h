@@ -18,7 +18,6 @@ namespace bqemu {
 
 struct DatabaseState;
 
-
 // Datasets, tables and routines, in memory. Any number of threads may use one at once.
 class Database {
  public:

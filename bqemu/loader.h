@@ -25,13 +25,15 @@ class Loader {
   // Another thread may then use `cancellation`, which must outlive the loads.
   Loader CancelledBy(const Cancellation* cancellation) const;
 
-  // Appends a CSV, TSV, JSON, YAML or Parquet file to a table such as "shop.orders". What is missing
-  // is created: the dataset, and the table from STEM.schema.json beside the file or else from the
-  // rows.
-  absl::StatusOr<Result> LoadFile(std::string_view table, const std::string& path, const ReadOptions& options = {});
+  // Appends a CSV, TSV, JSON, YAML or Parquet file to a table such as "shop.orders". What is
+  // missing is created: the dataset, and the table from STEM.schema.json beside the file or else
+  // from the rows.
+  absl::StatusOr<Result> LoadFile(std::string_view table, const std::string& path,
+                                  const ReadOptions& options = {});
 
   // The same for text. `name` is for messages, and its extension for the format.
-  absl::StatusOr<Result> LoadText(std::string_view table, std::string name, std::string_view text, const ReadOptions& options = {});
+  absl::StatusOr<Result> LoadText(std::string_view table, std::string name, std::string_view text,
+                                  const ReadOptions& options = {});
 
   // The same for an Arrow C stream, which it releases.
   absl::StatusOr<Result> LoadArrow(std::string_view table, ArrowArrayStream& stream);
@@ -40,9 +42,10 @@ class Loader {
   absl::StatusOr<Result> Write(const Destination& destination, const Result& rows);
 
   // The general form, for the readers in formats/. `read` may be called more than once.
-  absl::StatusOr<Result> Load(const Destination& destination, const std::function<RowSet(const ReadRequest&)>& read);
+  absl::StatusOr<Result> Load(const Destination& destination,
+                              const std::function<RowSet(const ReadRequest&)>& read);
 
-  // Where the first three would put rows. 
+  // Where the first three would put rows.
   absl::StatusOr<Destination> Prepare(std::string_view table, const std::string& path = "");
 
   // A table's rows, or with "$" and an id one partition's, free of charge. If asked for, any
@@ -52,7 +55,8 @@ class Loader {
  private:
   friend class Database;
   friend class Session;
-  explicit Loader(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr) : state_(std::move(state)), session_(session) {}
+  explicit Loader(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr)
+      : state_(std::move(state)), session_(session) {}
 
   std::shared_ptr<DatabaseState> state_;
   SessionState* session_;

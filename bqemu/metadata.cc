@@ -6,7 +6,6 @@
 #include "bqemu/statements/described_objects.h"
 #include "bqemu/statements/table_writes.h"
 
-
 namespace bqemu {
 namespace {
 
@@ -26,7 +25,9 @@ const Routine& RequireRoutine(const Catalog& catalog, const ObjectName& name) {
 template <typename Look>
 auto Metadata::Inspect(Look look) const {
   return Guarded([&] {
-    return InSession(state_, session_, [&](SessionState& session) { return look(session.workspace(), session.ReadClock()); });
+    return InSession(state_, session_, [&](SessionState& session) {
+      return look(session.workspace(), session.ReadClock());
+    });
   });
 }
 
@@ -34,13 +35,17 @@ template <typename Body>
 absl::Status Metadata::Change(Body body) {
   return Guarded([&] {
     InSession(state_, session_, [&](SessionState& session) {
-      RunOperation(session, nullptr, [&](const StatementContext& context, Outcome&) { body(context); });
+      RunOperation(session, nullptr,
+                   [&](const StatementContext& context, Outcome&) { body(context); });
     });
   });
 }
 
 absl::StatusOr<ObjectName> Metadata::Qualify(std::string_view path) const {
-  return Guarded([&] { return InSession(state_, session_, [&](SessionState& session) { return QualifyTable(path, session); }); });
+  return Guarded([&] {
+    return InSession(state_, session_,
+                     [&](SessionState& session) { return QualifyTable(path, session); });
+  });
 }
 
 std::vector<DatasetInfo> Metadata::ListDatasets() const {
@@ -51,7 +56,9 @@ std::vector<DatasetInfo> Metadata::ListDatasets() const {
 }
 
 absl::StatusOr<std::vector<TableInfo>> Metadata::ListTables(const DatasetName& dataset) const {
-  return Inspect([&](const Workspace& workspace, Timestamp now) { return DescribeTables(workspace.permanent.GetDataset(dataset), now); });
+  return Inspect([&](const Workspace& workspace, Timestamp now) {
+    return DescribeTables(workspace.permanent.GetDataset(dataset), now);
+  });
 }
 
 std::vector<TableInfo> Metadata::ListTemporaryTables() const {
@@ -62,21 +69,28 @@ std::vector<TableInfo> Metadata::ListTemporaryTables() const {
 absl::StatusOr<std::vector<RoutineInfo>> Metadata::ListRoutines(const DatasetName& dataset) const {
   return Inspect([&](const Workspace& workspace, Timestamp) {
     std::vector<RoutineInfo> routines;
-    for (const RoutinePtr& routine : workspace.permanent.GetDataset(dataset).routines) routines.push_back(Describe(*routine));
+    for (const RoutinePtr& routine : workspace.permanent.GetDataset(dataset).routines)
+      routines.push_back(Describe(*routine));
     return routines;
   });
 }
 
 absl::StatusOr<DatasetInfo> Metadata::GetDataset(const DatasetName& name) const {
-  return Inspect([&](const Workspace& workspace, Timestamp) -> DatasetInfo { return *workspace.permanent.GetDataset(name).definition; });
+  return Inspect([&](const Workspace& workspace, Timestamp) -> DatasetInfo {
+    return *workspace.permanent.GetDataset(name).definition;
+  });
 }
 
 absl::StatusOr<TableInfo> Metadata::GetTable(const ObjectName& name) const {
-  return Inspect([&](const Workspace& workspace, Timestamp now) { return DescribeStored(name, workspace, now); });
+  return Inspect([&](const Workspace& workspace, Timestamp now) {
+    return DescribeStored(name, workspace, now);
+  });
 }
 
 absl::StatusOr<RoutineInfo> Metadata::GetRoutine(const ObjectName& name) const {
-  return Inspect([&](const Workspace& workspace, Timestamp) { return Describe(RequireRoutine(workspace.permanent, name)); });
+  return Inspect([&](const Workspace& workspace, Timestamp) {
+    return Describe(RequireRoutine(workspace.permanent, name));
+  });
 }
 
 absl::Status Metadata::Create(const DatasetInfo& dataset) {
@@ -108,7 +122,10 @@ absl::Status Metadata::Update(const RoutineInfo& routine) {
 
 absl::Status Metadata::DropDataset(const DatasetName& name, bool with_contents) {
   return Change([&](const StatementContext& context) {
-    Run(ast::Drop{.kind = ObjectKind::kSchema, .name = {{name.project}, {name.dataset}}, .cascade = with_contents}, context);
+    Run(ast::Drop{.kind = ObjectKind::kSchema,
+                  .name = {{name.project}, {name.dataset}},
+                  .cascade = with_contents},
+        context);
   });
 }
 

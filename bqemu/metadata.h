@@ -45,7 +45,8 @@ class Metadata {
  private:
   friend class Database;
   friend class Session;
-  explicit Metadata(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr) : state_(std::move(state)), session_(session) {}
+  explicit Metadata(std::shared_ptr<DatabaseState> state, SessionState* session = nullptr)
+      : state_(std::move(state)), session_(session) {}
 
   template <typename Look>
   auto Inspect(Look look) const;

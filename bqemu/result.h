@@ -27,8 +27,6 @@ class Result {
   // Where the statement starts in the script.
   Position position() const;
 
-  
-
   // False unless the statement was a query. Then there are no columns and no rows either.
   bool has_rows() const { return row_set() != nullptr; }
   std::span<const Field> schema() const;
@@ -47,7 +45,5 @@ class Result {
   struct Impl;
   std::shared_ptr<const Impl> impl_;
 };
-
-
 
 }  // namespace bqemu

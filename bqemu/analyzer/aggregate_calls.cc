@@ -69,8 +69,9 @@ SortKey MakeSortKey(const ExprPtr& value, const ast::OrderItem& item) {
            "COLLATE can only be applied to expressions of type STRING, but was used with %s",
            value->type.ToString());
   }
-  return {item.collation != nullptr ? CollationKey(value, value->type.WithCollation(ResolveCollation(*item.collation)))
-                                    : CollationKey(value),
+  return {item.collation != nullptr
+              ? CollationKey(value, value->type.WithCollation(ResolveCollation(*item.collation)))
+              : CollationKey(value),
           {item.descending, item.nulls_first.value_or(!item.descending)}};
 }
 

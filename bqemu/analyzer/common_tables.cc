@@ -66,7 +66,8 @@ NamedColumns MatchByName(const ast::SetOperator& op, const NamedColumns& base, N
   return matched;
 }
 
-Relation MakeRecursion(Analyzer& analyzer, const ast::SetOperator& op, Relation base, Relation step, Position position) {
+Relation MakeRecursion(Analyzer& analyzer, const ast::SetOperator& op, Relation base, Relation step,
+                       Position position) {
   const NamedColumns wanted = OutputsOf(base);
   NamedColumns given = OutputsOf(step);
   if (op.matching != ast::SetOperator::Matching::kByPosition)
@@ -125,7 +126,7 @@ Relation ResolvePossiblyRecursive(Analyzer& analyzer, CommonTable& table) {
     inputs.push_back(std::move(step));
     return Combine(analyzer, operation->op, std::move(inputs), query->position);
   }
-  
+
   if (table.recursive_references > 1)
     FailAt(last.position, "Multiple recursive references to %s are not allowed", table.name);
   if (!CheckRecursiveTerm(step.plan, last.position)) {

@@ -134,7 +134,7 @@ ExprPtr ResolveRoutineCall(const Context& context, const Routine& routine, const
 
 // Analyzes the body of a view or routine, which has surroundings of its own. An error in it is
 // reported at `position`, since its own lies in another text.
-void InDefinition(const Scope& user, const ObjectName& name, bool is_function,
-                  Position position, absl::FunctionRef<void(const Scope&)> analyze);
+void InDefinition(const Scope& user, const ObjectName& name, bool is_function, Position position,
+                  absl::FunctionRef<void(const Scope&)> analyze);
 
 }  // namespace bqemu::analysis

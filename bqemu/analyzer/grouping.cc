@@ -69,7 +69,8 @@ bool AddsUp(const AggregateCall& call) {
 
 // Groups by all the keys, so that only groups need be repeated for each set, and makes `calls` the
 // totals of those. Returns the assignments that turn a total of no counts into 0.
-std::vector<Assignment> GroupFinely(Analyzer& analyzer, Operator& plan, Exprs& keys, std::vector<AggregateCall>& calls) {
+std::vector<Assignment> GroupFinely(Analyzer& analyzer, Operator& plan, Exprs& keys,
+                                    std::vector<AggregateCall>& calls) {
   op::Aggregate finest;
   for (ExprPtr& key : keys) {
     const PlanColumn column = analyzer.NewColumn(key->type);
@@ -77,14 +78,16 @@ std::vector<Assignment> GroupFinely(Analyzer& analyzer, Operator& plan, Exprs& k
   }
   std::vector<Assignment> counts;
   for (AggregateCall& call : calls) {
-    const PlanColumn partial = finest.calls.emplace_back(call).result = analyzer.NewColumn(call.result.type);
+    const PlanColumn partial = finest.calls.emplace_back(call).result =
+        analyzer.NewColumn(call.result.type);
     call.inputs = {MakeRef(partial)};
     call.filter = nullptr;
     if (!call.function->name.starts_with("COUNT")) continue;
     call.function = &BuiltinFunction("SUM");
     call.overload = call.function->overloads.data();
     const ColumnId count = std::exchange(call.result, analyzer.NewColumn({})).id;
-    counts.push_back({count, MakeExpr({}, expr::Coalesce(), {MakeRef(call.result), MakeConstant(Value(0))})});
+    counts.push_back(
+        {count, MakeExpr({}, expr::Coalesce(), {MakeRef(call.result), MakeConstant(Value(0))})});
   }
   plan.Stack(std::move(finest));
   return counts;
@@ -197,8 +200,11 @@ Restater Group(Analyzer& analyzer, Operator& plan, const Names& names, const Gro
   std::vector<Assignment> counts;
   if (keys.sets) {
     for (ExprPtr& value : values) value = Extend(analyzer, plan, value);
-    const auto has_all_keys = [&](const KeySet& each) { return std::set(each.begin(), each.end()).size() == values.size(); };
-    if (!values.empty() && std::ranges::any_of(*keys.sets, has_all_keys) && std::ranges::all_of(aggregate.calls, AddsUp))
+    const auto has_all_keys = [&](const KeySet& each) {
+      return std::set(each.begin(), each.end()).size() == values.size();
+    };
+    if (!values.empty() && std::ranges::any_of(*keys.sets, has_all_keys) &&
+        std::ranges::all_of(aggregate.calls, AddsUp))
       counts = GroupFinely(analyzer, plan, values, aggregate.calls);
     const ExprPtr number = RepeatForEachSet(analyzer, plan, *keys.sets, aggregate.calls);
     for (size_t i = 0; i < values.size(); ++i)

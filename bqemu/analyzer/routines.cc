@@ -100,12 +100,12 @@ Relation ResolveTableBody(Analyzer& analyzer, const Routine& routine, const Scop
 
 }  // namespace
 
-void InDefinition(const Scope& user, const ObjectName& name, bool is_function,
-                  Position position, absl::FunctionRef<void(const Scope&)> analyze) {
-  Surroundings own{user.surroundings().defaults, nullptr, nullptr, user.surroundings().nesting + 1, is_function};
+void InDefinition(const Scope& user, const ObjectName& name, bool is_function, Position position,
+                  absl::FunctionRef<void(const Scope&)> analyze) {
+  Surroundings own{user.surroundings().defaults, nullptr, nullptr, user.surroundings().nesting + 1,
+                   is_function};
   if (!name.in.is_temporary())
-    own.defaults = {
-        name.in.project, {name.in.project, is_function ? name.in.dataset : ""}, false};
+    own.defaults = {name.in.project, {name.in.project, is_function ? name.in.dataset : ""}, false};
   if (own.nesting > kMaxViewNesting) {
     FailAt(position,
            "Too many nested views or persistent user-defined functions, or a recursive reference "
@@ -236,8 +236,7 @@ void CheckFunction(const Routine& function, const AnalysisInput& input) {
       if (parameter.is_table) {
         ShareAs(analyzer, scope.AddTable(parameter.name),
                 Project(analyzer, {}, ColumnsOfValue(stand_in, "")), false);
-      } else if (function.kind() == ObjectKind::kAggregateFunction &&
-                 !parameter.not_aggregate) {
+      } else if (function.kind() == ObjectKind::kAggregateFunction && !parameter.not_aggregate) {
         names.columns.push_back({parameter.name.name, MakeRef(analyzer.NewColumn(type))});
       } else {
         names.columns.push_back({parameter.name.name, stand_in});

@@ -72,7 +72,7 @@ struct CommonTable {
   size_t index = 0;
   size_t recursive_references = 0;
   std::function<Relation()> resolve;  // If it is correlated.
-  Relation shape;  // Its columns; the plan is elsewhere.
+  Relation shape;                     // Its columns; the plan is elsewhere.
 };
 
 // One level of name lookup.

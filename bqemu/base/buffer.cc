@@ -81,7 +81,8 @@ void Buffer::Release() {
   if (block_->pool != nullptr) {
     ASAN_POISON_MEMORY_REGION(block_->memory, block_->size);
     const std::shared_ptr<MemoryPool>* current = MemoryPool::Current();
-    if (current == nullptr || *current != block_->pool || !spares.Keep(block_->memory, block_->size))
+    if (current == nullptr || *current != block_->pool ||
+        !spares.Keep(block_->memory, block_->size))
       block_->pool->Free(block_->memory, block_->size);
   }
   block_->~Block();

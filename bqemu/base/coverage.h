@@ -11,7 +11,8 @@
 
 namespace bqemu {
 
-// How often each statement and branch of named scripts ran. Any number of threads may count at once.
+// How often each statement and branch of named scripts ran. Any number of threads may count at
+// once.
 class Coverage {
  public:
   struct Script {

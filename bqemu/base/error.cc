@@ -5,7 +5,10 @@
 namespace bqemu {
 
 std::string_view ReasonName(Reason reason) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"invalidQuery", "invalid", "notFound", "duplicate", "accessDenied", "resourceInUse", "resourcesExceeded", "bytesBilledLimitExceeded", "notImplemented", "stopped", "timeout", "internalError"});
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"invalidQuery", "invalid", "notFound", "duplicate", "accessDenied", "resourceInUse",
+       "resourcesExceeded", "bytesBilledLimitExceeded", "notImplemented", "stopped", "timeout",
+       "internalError"});
   return kNames[static_cast<size_t>(reason)];
 }
 

@@ -56,7 +56,10 @@ std::byte* MemoryPool::Allocate(size_t block_size) {
   const std::lock_guard lock(mutex_);
   if (limit_ == 0) limit_ = AvailableMemoryBytes() / 5 * 4;
   if (used_ + block_size > limit_) {
-    FailAs(Reason::kResourcesExceeded, "Resources exceeded during query execution: the tables and running statements need more than the memory limit of %s", FormatBytes(static_cast<int64_t>(limit_)));
+    FailAs(Reason::kResourcesExceeded,
+           "Resources exceeded during query execution: the tables and running statements need more "
+           "than the memory limit of %s",
+           FormatBytes(static_cast<int64_t>(limit_)));
   }
   recent_peak_ = std::max(recent_peak_, used_ + block_size);
   peak_ = std::max(peak_, recent_peak_);
@@ -146,8 +149,7 @@ void MemoryPool::KeepRegion(Region region) {
   idle_bytes_ += region.size;
 }
 
-MemoryPool::Scope::Scope(const std::shared_ptr<MemoryPool>* pool)
-    : outer_(current_pool) {
+MemoryPool::Scope::Scope(const std::shared_ptr<MemoryPool>* pool) : outer_(current_pool) {
   ReleaseSpareBuffers();
   current_pool = pool;
 }

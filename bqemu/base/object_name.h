@@ -8,8 +8,18 @@
 namespace bqemu {
 
 enum class ObjectKind : uint8_t {
-  kSchema, kTable, kSnapshot, kExternalTable, kView, kMaterializedView, kFunction,
-  kAggregateFunction, kTableFunction, kProcedure, kSearchIndex, kVectorIndex,
+  kSchema,
+  kTable,
+  kSnapshot,
+  kExternalTable,
+  kView,
+  kMaterializedView,
+  kFunction,
+  kAggregateFunction,
+  kTableFunction,
+  kProcedure,
+  kSearchIndex,
+  kVectorIndex,
 };
 
 // As DDL spells it: "MATERIALIZED VIEW".

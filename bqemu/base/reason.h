@@ -11,11 +11,13 @@ enum class Reason : uint8_t {
   kInvalid,
   kNotFound,
   kDuplicate,
-  kAccessDenied, kResourceInUse,
+  kAccessDenied,
+  kResourceInUse,
   kResourcesExceeded,
   kBytesBilledLimitExceeded,
   kNotImplemented,  // Valid BigQuery that bqemu cannot run.
-  kStopped, kTimeout,
+  kStopped,
+  kTimeout,
   kInternalError,
 };
 

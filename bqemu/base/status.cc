@@ -45,7 +45,9 @@ absl::StatusCode CodeOf(Reason reason) {
 
 absl::Status ToStatus(const Error& error) {
   absl::Status status(CodeOf(error.reason()), error.Describe());
-  const std::string details = absl::StrFormat("%d %d %d %s", static_cast<int>(error.reason()), error.position().line, error.position().column, error.Notes());
+  const std::string details =
+      absl::StrFormat("%d %d %d %s", static_cast<int>(error.reason()), error.position().line,
+                      error.position().column, error.Notes());
   status.SetPayload(kDetailsUrl, absl::Cord(details));
   return status;
 }

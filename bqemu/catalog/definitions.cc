@@ -7,8 +7,6 @@
 
 namespace bqemu {
 
-
-
 ColumnSchema ColumnSchema::Of(std::string name, Type type) {
   ColumnSchema column{std::move(name), std::move(type)};
   for (const Field& field :

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,8 +45,6 @@ struct ColumnSchema {
 
 inline constexpr std::string_view kPartitionTime = "_PARTITIONTIME";
 inline constexpr std::string_view kPartitionDate = "_PARTITIONDATE";
-
-
 
 struct IndexDefinition {
   ObjectKind kind;
@@ -95,7 +92,9 @@ struct TableDefinition {
   const ColumnSchema& partition_column() const;
 
   // Empty for an unpartitioned table.
-  std::string PartitionId(PartitionKey key) const { return partitioning ? partitioning->IdOf(key) : ""; }
+  std::string PartitionId(PartitionKey key) const {
+    return partitioning ? partitioning->IdOf(key) : "";
+  }
 
   // Of all columns, and of those whose bytes count.
   ColumnLayout Layout() const;

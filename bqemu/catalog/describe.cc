@@ -26,7 +26,8 @@ TableInfo Describe(const TableDefinition& table) {
                  .cloned_at = table.cloned_at,
                  .created = table.created};
   if (const std::optional<PartitionSpec>& spec = table.partitioning) {
-    info.partitioning = {table.by_ingestion_time() ? "" : table.partition_column().name, spec->unit};
+    info.partitioning = {table.by_ingestion_time() ? "" : table.partition_column().name,
+                         spec->unit};
     if (spec->is_range()) info.partitioning->ranges = {spec->start, spec->end, spec->step};
   }
   return info;

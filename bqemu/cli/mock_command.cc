@@ -20,7 +20,8 @@ std::string TypedLiteral(const Value& value) {
   const Type& type = value.type();
   if (value.is_null() || (!type.is_array() && !type.is_struct())) return value.ToSql();
   const std::string parts = Join(value.children(), ", ", TypedLiteral);
-  return type.WithoutParameters().ToString() + (type.is_array() ? "[" + parts + "]" : "(" + parts + ")");
+  return type.WithoutParameters().ToString() +
+         (type.is_array() ? "[" + parts + "]" : "(" + parts + ")");
 }
 
 // Several statements, each well within BigQuery's limit on a query's length.
@@ -55,7 +56,7 @@ std::string CsvText(const RowSet& rows, CsvStyle style) {
 
 std::string Format(const Result& rows, const MockFlags& flags, bool is_first) {
   std::ostringstream out;
-  const std::string format = !flags.format.empty()                               ? flags.format
+  const std::string format = !flags.format.empty()                             ? flags.format
                              : FormatOfName(flags.output) == FileFormat::kJson ? "ndjson"
                              : flags.output.ends_with(".sql")                  ? "sql"
                                                                                : "csv";

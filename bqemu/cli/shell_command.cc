@@ -38,9 +38,11 @@ Cancellation interruption;
 
 // With quotes or a leading ~, as a command shell would take it.
 std::string PathAsTyped(std::string_view path) {
-  if (path.size() > 1 && (path[0] == '"' || path[0] == '\'') && path.back() == path[0]) path = path.substr(1, path.size() - 2);
+  if (path.size() > 1 && (path[0] == '"' || path[0] == '\'') && path.back() == path[0])
+    path = path.substr(1, path.size() - 2);
   const char* home = std::getenv("HOME");
-  return home != nullptr && path.starts_with("~/") ? home + std::string(path.substr(1)) : std::string(path);
+  return home != nullptr && path.starts_with("~/") ? home + std::string(path.substr(1))
+                                                   : std::string(path);
 }
 
 class Shell {
@@ -146,7 +148,7 @@ class Shell {
     std::string rest(TrimAsciiSpace(argument));
     if (rest.ends_with(';')) rest.pop_back();
     const size_t gap = rest.find_first_of("= ");
-    
+
     if (command == ".help") {
       std::cout << kHelp;
     } else if (command == ".quit" || command == ".exit") {
@@ -155,8 +157,9 @@ class Shell {
       ListTables();
     } else if (command == ".schema") {
       for (const TableInfo& table :
-           rest.empty() ? AllTables()
-                        : std::vector{Unwrap(metadata().GetTable(Unwrap(metadata().Qualify(rest))))})
+           rest.empty()
+               ? AllTables()
+               : std::vector{Unwrap(metadata().GetTable(Unwrap(metadata().Qualify(rest))))})
         std::cout << DdlText(table) << '\n';
     } else if (command == ".load" && gap != rest.npos) {
       Load(rest.substr(0, gap), PathAsTyped(TrimAsciiSpace(rest.substr(gap + 1))));

@@ -70,7 +70,7 @@ ExitStatus RunTests(const CommonFlags& common, const TestFlags& flags) {
       .definitions = common.ToDefinitions(),
       .read_options = common.ToReadOptions(),
       .shuffles = flags.shuffles,
-      
+
       .colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr,
       .coverage = flags.coverage.empty() ? nullptr : &coverage,
       .after_setup = [&](Database& database) {

@@ -15,7 +15,9 @@ namespace bqemu {
 // counts as an integer.
 class KeyPacker {
  public:
-  static bool Supports(const Type& type) { return HasInt64Cells(type) || HasTextCells(type) || type.is(TypeKind::kBool); }
+  static bool Supports(const Type& type) {
+    return HasInt64Cells(type) || HasTextCells(type) || type.is(TypeKind::kBool);
+  }
 
   explicit KeyPacker(size_t keys) : fields_(keys) {}
 

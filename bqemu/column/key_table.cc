@@ -38,8 +38,8 @@ uint64_t ScreenBit(uint64_t word, bool is_exact, size_t screen_words) {
 }
 
 template <bool kExact>
-BQEMU_VECTORIZED void FlagScreened(std::span<const uint64_t> words, std::span<const uint64_t> screen,
-                                   uint8_t* __restrict flags) {
+BQEMU_VECTORIZED void FlagScreened(std::span<const uint64_t> words,
+                                   std::span<const uint64_t> screen, uint8_t* __restrict flags) {
   for (size_t i = 0; i < words.size(); ++i) {
     const uint64_t bit = ScreenBit(words[i], kExact, screen.size());
     flags[i] = screen[bit / 64] >> bit % 64 & 1;
@@ -226,8 +226,6 @@ RowIndex KeyTable::FindByKey(std::span<const Column> keys, size_t row, uint64_t 
     if (same) return slot.id;
   }
 }
-
-
 
 void KeyTable::ScreenLookups() {
   if (is_dense() || size_ == 0) return;

@@ -18,7 +18,8 @@ namespace bqemu {
 // GROUP BY, DISTINCT, joins and IN. Keys are the same as GROUP BY has it: NULL is NULL.
 //
 // Each row becomes a word. Integers and short texts pack into it exactly, and then index a plain
-// array if their range is dense; other keys hash into it, and a match is checked against the stored key.
+// array if their range is dense; other keys hash into it, and a match is checked against the stored
+// key.
 class KeyTable {
  public:
   // `expected_rows` is how many rows may be inserted in all, which bounds what counts as dense.
@@ -56,7 +57,7 @@ class KeyTable {
   void Place(Slot slot);
   size_t InsertDense(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
   size_t InsertHashed(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
-  
+
   void FindHashed(std::span<const uint64_t> words, RowIndex* ids) const;
   void Store(std::span<const Column> keys, Rows rows);
   Vector<uint8_t> FalseMatches(std::span<const Column> keys, Rows ids) const;

@@ -103,7 +103,8 @@ Result Measure(Database& data, const ObjectName& table, const Settings& settings
     Database fork = data.Fork();
     bool was_gone = false;
     options.on_statement = [&](const Result& statement) {
-      was_gone |= !statement.statistics().ddl_operation.empty() && !fork.metadata().GetTable(table).ok();
+      was_gone |=
+          !statement.statistics().ddl_operation.empty() && !fork.metadata().GetTable(table).ok();
     };
     const size_t before = fork.memory_bytes();
     fork.ResetPeakMemory();
@@ -118,10 +119,14 @@ Result Measure(Database& data, const ObjectName& table, const Settings& settings
     if (left) continue;
     measured.statistics = result->statistics();
     const absl::StatusOr<Result> rows = fork.loader().ReadTable(table);
-    if (!rows.ok()) FailAs(Reason::kInvalid, "%s leaves no table to compare: %s", strategy.name, std::string(rows.status().message()));
+    if (!rows.ok())
+      FailAs(Reason::kInvalid, "%s leaves no table to compare: %s", strategy.name,
+             std::string(rows.status().message()));
     left = *rows;
     // Another table has taken its place.
-    if (was_gone) measured.statistics.tables[table].rewritten = PartitionsOf(fork, Unwrap(fork.metadata().GetTable(table)));
+    if (was_gone)
+      measured.statistics.tables[table].rewritten =
+          PartitionsOf(fork, Unwrap(fork.metadata().GetTable(table)));
   }
   std::ranges::sort(timings);
   measured.seconds = (timings[timings.size() / 2] + timings[(timings.size() - 1) / 2]) / 2;

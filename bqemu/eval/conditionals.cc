@@ -15,9 +15,11 @@ Vector<uint8_t> FlagsWhere(const Column& condition, bool wanted) {
   Vector<uint8_t> flags(flat.size());
   const uint8_t* values = flat.cells<uint8_t>();
   const uint8_t flip = wanted ? 0 : 1;
-  std::transform(values, values + flat.size(), flags.data(), [flip](uint8_t x) { return (x ^ flip) & 1; });
+  std::transform(values, values + flat.size(), flags.data(),
+                 [flip](uint8_t x) { return (x ^ flip) & 1; });
   if (flat.nulls() != nullptr)
-    std::transform(flags.begin(), flags.end(), flat.nulls(), flags.data(), [](uint8_t x, uint8_t null) { return x & ~null; });
+    std::transform(flags.begin(), flags.end(), flat.nulls(), flags.data(),
+                   [](uint8_t x, uint8_t null) { return x & ~null; });
   return flags;
 }
 
@@ -33,7 +35,9 @@ class OpenRows {
 
   bool untouched() const { return !narrowed_; }
   bool empty() const { return narrowed_ && places_.empty(); }
-  Selection selection() const { return narrowed_ ? Selection(all_.rows == nullptr ? places_ : rows_) : all_; }
+  Selection selection() const {
+    return narrowed_ ? Selection(all_.rows == nullptr ? places_ : rows_) : all_;
+  }
   size_t size() const { return selection().size; }
 
   // Where the open row at `index` stands in the result.
@@ -91,7 +95,8 @@ class Connective final : public Evaluator {
         unknown.resize(selection.size, 0);
         for (size_t i = 0; i < open.size(); ++i) unknown[open.place(i)] |= cells.IsNull(i) ? 1 : 0;
       }
-      for (const RowIndex place : open.Close(FlagsWhere(operand, decisive_))) values[place] = decisive_;
+      for (const RowIndex place : open.Close(FlagsWhere(operand, decisive_)))
+        values[place] = decisive_;
     }
     for (size_t i = 0; i < unknown.size(); ++i) unknown[i] &= values[i] != decisive_ ? 1 : 0;
     return Column::Of(TypeKind::kBool, values, unknown.buffer());
@@ -112,7 +117,7 @@ class CaseEvaluator final : public Evaluator {
     OpenRows open(selection);
     for (size_t k = 0; k + 1 < arguments_.size() && !open.empty(); k += 2) {
       const Column condition = arguments_[k]->Evaluate(batch, open.selection(), context);
-      
+
       const bool uniform = condition.is_constant() || condition.size() == 1;
       if (uniform && (condition.IsNull(0) || !condition.Get<bool>(0))) continue;
       if (uniform && open.untouched())

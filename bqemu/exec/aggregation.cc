@@ -1,5 +1,4 @@
 #include <algorithm>
-
 #include <numeric>
 #include <utility>
 
@@ -100,7 +99,8 @@ class Groups {
 
 // From the start of two pieces. By Chao's estimate, the keys seen once and twice tell of those not
 // seen yet.
-double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples, std::span<const size_t> keys, double all_rows) {
+double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
+                      std::span<const size_t> keys, double all_rows) {
   constexpr size_t kRowsOfEach = 12'288;
   std::optional<KeyTable> table;
   Vector<RowIndex> ids;

@@ -39,7 +39,8 @@ Stream Replay(const Scheduler& scheduler, StoredPieces stored) {
 
 // For each piece of `stream`, a place for its batches. A piece that has them is not run again.
 std::span<std::optional<std::vector<Batch>>> RememberPieces(Stream& stream) {
-  auto done = std::make_shared<std::vector<std::optional<std::vector<Batch>>>>(stream.pieces.size());
+  auto done =
+      std::make_shared<std::vector<std::optional<std::vector<Batch>>>>(stream.pieces.size());
   stream.run = [done, run = std::move(stream.run)](size_t piece, Sink sink) {
     return (*done)[piece] ? std::ranges::all_of(*(*done)[piece], sink) : run(piece, sink);
   };
@@ -165,7 +166,8 @@ std::array<std::span<const Batch>, 2> Scheduler::Peek(Stream& stream) const {
   // A full piece may be followed by a small remainder.
   size_t middle = done.size() / 2;
   if (middle > 1 && stream.pieces[middle - 1].rows > stream.pieces[middle].rows) --middle;
-  ParallelFor(middle > 0 ? 2 : 1, stream.EstimateRows(), [&](size_t i) { done[i * middle] = RunPiece(stream, i * middle); });
+  ParallelFor(middle > 0 ? 2 : 1, stream.EstimateRows(),
+              [&](size_t i) { done[i * middle] = RunPiece(stream, i * middle); });
   return {*done[0], *done[middle]};
 }
 

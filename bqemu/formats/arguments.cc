@@ -41,7 +41,8 @@ std::string FillPlaceholders(std::string_view script, const Definitions& definit
 
 std::pair<std::string, Value> ParseParameter(std::string_view text) {
   const std::vector<std::string> parts = absl::StrSplit(ToAbsl(text), absl::MaxSplits(':', 2));
-  if (parts.size() != 3) FailAs(Reason::kInvalid, "write it as NAME:TYPE:VALUE, such as day:DATE:2024-06-15");
+  if (parts.size() != 3)
+    FailAs(Reason::kInvalid, "write it as NAME:TYPE:VALUE, such as day:DATE:2024-06-15");
   return {parts[0], ReadValue(parts[2], ReadType(parts[1].empty() ? "STRING" : parts[1]))};
 }
 

@@ -48,8 +48,8 @@ Part Seal(Part part, std::unique_ptr<Owned<Part>> owned) {
 }
 
 const char* FormatOf(TypeKind kind) {
-  constexpr std::array kFormats = {"b", "l", "d:38,9", "d:76,38,256", "g", "u", "z", "tdD",
-                                   "ttu", "tsu:", "tsu:UTC", "tin", "u", "+s", "+l", "+s"};
+  constexpr std::array kFormats = {"b",   "l",    "d:38,9",  "d:76,38,256", "g", "u",  "z",  "tdD",
+                                   "ttu", "tsu:", "tsu:UTC", "tin",         "u", "+s", "+l", "+s"};
   return kFormats[static_cast<size_t>(kind)];
 }
 
@@ -58,10 +58,13 @@ ArrowSchema ExportType(const std::string& name, const Type& type) {
   owned->name = name;
   if (type.is_array()) owned->children.push_back(ExportType("item", type.element()));
   if (type.is(kRange)) {
-    for (const char* bound : {"start", "end"}) owned->children.push_back(ExportType(bound, type.element()));
+    for (const char* bound : {"start", "end"})
+      owned->children.push_back(ExportType(bound, type.element()));
   }
-  for (const Field& field : type.fields()) owned->children.push_back(ExportType(field.name, field.type));
-  const ArrowSchema schema{.format = FormatOf(type.kind()), .name = owned->name.c_str(), .flags = kNullable};
+  for (const Field& field : type.fields())
+    owned->children.push_back(ExportType(field.name, field.type));
+  const ArrowSchema schema{
+      .format = FormatOf(type.kind()), .name = owned->name.c_str(), .flags = kNullable};
   return Seal(schema, std::move(owned));
 }
 
@@ -87,19 +90,24 @@ Buffer Offsets(const Column& column, Length length) {
     if (row > 0 && !column.IsNull(row - 1)) end += length(row - 1);
     return static_cast<int32_t>(end);
   });
-  if (end > INT32_MAX) FailAs(Reason::kResourcesExceeded, "A column is too large for an Arrow batch");
+  if (end > INT32_MAX)
+    FailAs(Reason::kResourcesExceeded, "A column is too large for an Arrow batch");
   return offsets;
 }
 
 void AddText(const Column& column, std::vector<Buffer>& buffers) {
   const auto* cells = column.cells<TextCell>();
-  const int32_t* offsets = buffers.emplace_back(Offsets(column, [&](size_t row) { return static_cast<int64_t>(cells[row].size()); })).data<int32_t>();
+  const int32_t* offsets =
+      buffers
+          .emplace_back(
+              Offsets(column, [&](size_t row) { return static_cast<int64_t>(cells[row].size()); }))
+          .data<int32_t>();
   char* out = buffers.emplace_back(offsets[column.size()]).data<char>();
   for (size_t row = 0; row < column.size(); ++row)
     std::memcpy(out + offsets[row], cells[row].view().data(), offsets[row + 1] - offsets[row]);
 }
 
-Column BoundsOf(const Column& ranges, int64_t Range::*bound) {
+Column BoundsOf(const Column& ranges, int64_t Range::* bound) {
   ColumnBuilder bounds(ranges.type().element());
   for (size_t row = 0; row < ranges.size(); ++row) {
     const int64_t x = ranges.Get<Range>(row).*bound;
@@ -118,21 +126,25 @@ ArrowArray ExportColumn(const Column& column) {
   if (type.is_struct()) {
     for (const Column& field : column.field_slots()) owned->children.push_back(ExportColumn(field));
   } else if (type.is(kRange)) {
-    for (const auto bound : {&Range::start, &Range::end}) owned->children.push_back(ExportColumn(BoundsOf(column, bound)));
+    for (const auto bound : {&Range::start, &Range::end})
+      owned->children.push_back(ExportColumn(BoundsOf(column, bound)));
   } else if (type.is_array()) {
-    buffers.push_back(Offsets(column, [&](size_t row) { return column.Get<ArrayCell>(row).length; }));
+    buffers.push_back(
+        Offsets(column, [&](size_t row) { return column.Get<ArrayCell>(row).length; }));
     owned->children.push_back(ExportColumn(column.elements()));
   } else if (HasTextCells(type)) {
     AddText(column, buffers);
   } else if (type.is(kBool)) {
     buffers.push_back(PackBits(column.cells<uint8_t>(), size, 1));
   } else if (type.is(kDate)) {
-    buffers.push_back(ConvertEach<int32_t>(size, [&](size_t row) { return static_cast<int32_t>(column.cells<int64_t>()[row]); }));
+    buffers.push_back(ConvertEach<int32_t>(
+        size, [&](size_t row) { return static_cast<int32_t>(column.cells<int64_t>()[row]); }));
   } else if (type.is(kInterval)) {
     buffers.push_back(ConvertEach<Interval>(size, [&](size_t row) {
       Interval in_nanos = column.Get<Interval>(row);
       if (__builtin_mul_overflow(in_nanos.micros, 1000, &in_nanos.micros) && !column.IsNull(row))
-        FailAs(Reason::kInvalid, "The INTERVAL %s is too long for Arrow", column.GetValue(row).ToString());
+        FailAs(Reason::kInvalid, "The INTERVAL %s is too long for Arrow",
+               column.GetValue(row).ToString());
       return in_nanos;
     }));
   } else {
@@ -155,11 +167,14 @@ struct Exporter {
     if (next == rows.batches.size()) return {};
     ColumnBuilder builder(Type::Struct(rows.schema));
     for (; next < rows.batches.size() && builder.size() < kBatchRows; ++next)
-      builder.Append(Column::Struct(builder.type(), rows.batches[next].size, rows.batches[next].columns));
+      builder.Append(
+          Column::Struct(builder.type(), rows.batches[next].size, rows.batches[next].columns));
     return ExportColumn(builder.Finish());
   }
 
-  static Exporter& Of(ArrowArrayStream* stream) { return *static_cast<Exporter*>(stream->private_data); }
+  static Exporter& Of(ArrowArrayStream* stream) {
+    return *static_cast<Exporter*>(stream->private_data);
+  }
 
   // No exception may reach the consumer, which is C.
   template <typename Body>

@@ -41,13 +41,16 @@ class ColumnReader {
   // A column with cells of several shapes is JSON.
   enum class Shape : uint8_t { kUnseen, kScalar, kStruct, kArray, kJson };
 
-  ColumnReader(std::string name, std::string path) : name_(std::move(name)), path_(std::move(path)) {}
+  ColumnReader(std::string name, std::string path)
+      : name_(std::move(name)), path_(std::move(path)) {}
 
   void Declare(const Type& type, const Schema& fields);
   void DeclareFields(const Schema& fields);
   void Widen(Shape shape);
   void WidenFor(RawCells cells);
-  std::string PathOf(const std::string& field) const { return path_.empty() ? field : path_ + "." + field; }
+  std::string PathOf(const std::string& field) const {
+    return path_.empty() ? field : path_ + "." + field;
+  }
   Column ReadStruct(RawCells cells, ReadContext& context);
   Column ReadArray(RawCells cells, ReadContext& context);
   void CheckRequired(RawCells rows, const Column& values, const ReadContext& context) const;

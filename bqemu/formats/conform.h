@@ -20,7 +20,8 @@ struct Conformance {
 RowSet ConformRows(const RowSet& rows, const Schema& schema, Conformance how);
 
 // It enforces the parameters of `to`. `path` is for messages.
-Column ConformColumn(const Column& column, const Type& to, const std::string& path, Conformance how);
+Column ConformColumn(const Column& column, const Type& to, const std::string& path,
+                     Conformance how);
 
 // `schema`, with the columns and fields that only `more` has.
 Schema Extended(Schema schema, const Schema& more);

@@ -123,8 +123,8 @@ Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* 
 
 // Nearly all are filled, but that a data frame leaves its index unnamed.
 bool IsFull(const Record& record, size_t fullest) {
-  return record.filled >= fullest ||
-         (record.filled + 1 == fullest && record.cells.size() == fullest && record.cells[0].empty());
+  return record.filled >= fullest || (record.filled + 1 == fullest &&
+                                      record.cells.size() == fullest && record.cells[0].empty());
 }
 
 // "a, b, c".
@@ -141,21 +141,25 @@ bool IsPhrase(const Record& record) {
 const Record& GuessHeader(const Sample& sample, const Source& source) {
   const std::span<const Record> records = sample.records;
   // A row with too many cells is reported later, as that.
-  const size_t fullest = std::min(std::ranges::max_element(records, {}, &Record::filled)->filled, std::max<size_t>(sample.width, 2));
+  const size_t fullest = std::min(std::ranges::max_element(records, {}, &Record::filled)->filled,
+                                  std::max<size_t>(sample.width, 2));
   if (fullest == 1) {
     const bool has_title =
         records.size() > 2 && !records[1].has_data && IsPhrase(records[0]) &&
         (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
     return records[has_title ? 1 : 0];
   }
-  const auto full = std::ranges::find_if(records, [&](const Record& each) { return IsFull(each, fullest); });
+  const auto full =
+      std::ranges::find_if(records, [&](const Record& each) { return IsFull(each, fullest); });
   if (full == records.begin()) return *full;
   const Record& above = full[-1];
   const bool heads_data = !full->has_data && full + 1 != records.end() && full[1].has_data;
-  const bool follows_phrases = std::all_of(records.begin(), full, IsPhrase) && !HasSpacedSeparators(*full, sample.separator);
+  const bool follows_phrases =
+      std::all_of(records.begin(), full, IsPhrase) && !HasSpacedSeparators(*full, sample.separator);
   if (above.precedes_blank || heads_data || follows_phrases) return *full;
   const bool is_as_wide = above.cells.size() == full->cells.size() && !above.has_data;
-  if (is_as_wide && (full->has_data || (2 * above.filled > fullest && &above == records.data()))) return above;
+  if (is_as_wide && (full->has_data || (2 * above.filled > fullest && &above == records.data())))
+    return above;
   if (full->has_data) return *full;
   source.FailAt(full->begin, "",
                 "this may be the header below a title, or a row with more cells than the header "
@@ -212,13 +216,15 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
       source.bytes, dialect, separator,
       by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
   layout.header = layout.data.data();
-  const bool detects_separator = !separator && (!(by_position && options.as_bigquery) || options.detects_layout);
+  const bool detects_separator =
+      !separator && (!(by_position && options.as_bigquery) || options.detects_layout);
   const Sample sample = detects_separator ? ChooseSeparator(layout.data, dialect, schema)
                                           : TakeSample(layout.data, dialect);
   dialect.separator = sample.separator;
   if (by_position) {
     for (const ColumnInfo& column : *schema) layout.names.push_back(column.name);
-    if (options.detects_layout && !options.leading_rows && !sample.records.empty() && StartsWithHeader(sample))
+    if (options.detects_layout && !options.leading_rows && !sample.records.empty() &&
+        StartsWithHeader(sample))
       layout.data.remove_prefix(sample.records[0].end - layout.data.data());
     return layout;
   }
@@ -230,7 +236,7 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
                          : known != nullptr ? *known
                                             : GuessHeader(sample, source);
   source.CheckUtf8({source.bytes.data(), header.end});
-  
+
   const bool is_data =
       !options.leading_rows && known == nullptr &&
       (header.has_data || (options.as_bigquery && schema == nullptr && !StartsWithHeader(sample)));

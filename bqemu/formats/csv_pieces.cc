@@ -33,10 +33,13 @@ class CsvPieceReader {
                           position, layout.header, context);
       is_taken.resize(rows.fields().size());
       if (target && is_taken[*target]) {
-        const std::string& earlier = layout.names[std::ranges::find(targets_, target) - targets_.begin()];
+        const std::string& earlier =
+            layout.names[std::ranges::find(targets_, target) - targets_.begin()];
         context.source.FailAt(layout.header, name,
-                              EqualsIgnoreCase(earlier, name) ? "the header has this name twice"
-                                  : "this and " + QuoteForMessage(earlier) + " come to the same name of a column; rename one");
+                              EqualsIgnoreCase(earlier, name)
+                                  ? "the header has this name twice"
+                                  : "this and " + QuoteForMessage(earlier) +
+                                        " come to the same name of a column; rename one");
       }
       if (target) is_taken[*target] = true;
     }
@@ -46,7 +49,9 @@ class CsvPieceReader {
     std::vector<Vector<RawCell>> fields(rows_.fields().size());
     Vector<RawCell> records;
     // Line breaks may be in quotes, so their count alone could ask for far too much.
-    const size_t most_rows = 1 + std::min<size_t>(std::ranges::count(text, layout_.dialect.line_end), text.size() / std::max<size_t>(fields.size(), 1));
+    const size_t most_rows =
+        1 + std::min<size_t>(std::ranges::count(text, layout_.dialect.line_end),
+                             text.size() / std::max<size_t>(fields.size(), 1));
     records.reserve(most_rows);
     for (Vector<RawCell>& field : fields) field.reserve(most_rows);
     CsvScanner scanner(text, layout_.dialect, context_.unescaped);
@@ -75,7 +80,8 @@ class CsvPieceReader {
  private:
   // Quotes show that a row was meant, unless they are around every cell of a wide file.
   bool IsBlankRow(RawCells cells) const {
-    if (!std::ranges::all_of(cells, IsEmpty) || (cells.size() > 1 && options_.as_bigquery)) return false;
+    if (!std::ranges::all_of(cells, IsEmpty) || (cells.size() > 1 && options_.as_bigquery))
+      return false;
     return (cells.size() > 1 && layout_.quotes_everything) ||
            std::ranges::all_of(cells, [](const RawCell& cell) { return cell.data == cell.origin; });
   }

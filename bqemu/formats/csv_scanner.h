@@ -12,9 +12,9 @@ namespace bqemu {
 
 struct CsvDialect {
   char separator = ',';
-  char quote = '"';         // Zero for none.
-  char line_end = '\n';     // With any '\r' before it.
-  bool skips_spaces = false;  // After a separator.
+  char quote = '"';                // Zero for none.
+  char line_end = '\n';            // With any '\r' before it.
+  bool skips_spaces = false;       // After a separator.
   bool unifies_line_ends = false;  // Inside quotes, where a change of line ends changed them too.
 };
 
@@ -24,7 +24,10 @@ class CsvScanner {
   enum class Fault : uint8_t { kNone, kUnclosedQuote, kTextAfterQuote };
 
   CsvScanner(std::string_view text, CsvDialect dialect, std::deque<std::string>& unescaped)
-      : next_(text.data()), end_(text.data() + text.size()), dialect_(dialect), unescaped_(unescaped) {}
+      : next_(text.data()),
+        end_(text.data() + text.size()),
+        dialect_(dialect),
+        unescaped_(unescaped) {}
 
   const char* position() const { return next_; }
   bool done() const { return next_ == end_; }

@@ -29,7 +29,9 @@ void AppendField(std::string& out, std::string_view text, char separator, bool g
   const bool is_formula =
       guards_formula && !text.empty() && kFormulaStarts.find(text[0]) != text.npos &&
       (text.find_first_not_of("+-.0123456789") != text.npos || !ParseFloat64(text));
-  const auto needs_quotes = [&](char c) { return c == separator || c == '"' || c == '\n' || c == '\r'; };
+  const auto needs_quotes = [&](char c) {
+    return c == separator || c == '"' || c == '\n' || c == '\r';
+  };
   if (!is_formula && !text.empty() && std::ranges::none_of(text, needs_quotes)) {
     out += text;
     return;
@@ -47,7 +49,8 @@ char* WriteScalar(char* out, const Column& column, size_t row) {
 
 char* WriteString(char* out, const Column& column, size_t row) {
   const std::string_view text = column.GetText(row);
-  if (text.empty() || text.size() > kQuickBytes || kByteKinds[static_cast<uint8_t>(text[0])] != 0) return nullptr;
+  if (text.empty() || text.size() > kQuickBytes || kByteKinds[static_cast<uint8_t>(text[0])] != 0)
+    return nullptr;
   uint8_t kinds = 0;
   for (const char c : text) kinds |= kByteKinds[static_cast<uint8_t>(*out++ = c)];
   return (kinds & kMayNeedQuotes) == 0 ? out : nullptr;
@@ -67,9 +70,11 @@ auto* QuickWriterOf(TypeKind kind) {
 
 }  // namespace
 
-CsvWriter::CsvWriter(std::span<const Field> columns, CsvStyle style) : columns_(columns), style_(style) {
+CsvWriter::CsvWriter(std::span<const Field> columns, CsvStyle style)
+    : columns_(columns), style_(style) {
   const bool is_usual = kUsualSeparators.find(style.separator) != std::string_view::npos;
-  for (const Field& column : columns) writers_.push_back(is_usual ? QuickWriterOf(column.type.kind()) : nullptr);
+  for (const Field& column : columns)
+    writers_.push_back(is_usual ? QuickWriterOf(column.type.kind()) : nullptr);
   // Only in a column of text is "" not NULL.
   const auto other = std::ranges::find_if_not(columns, HasTextCells, &Field::type);
   marked_column_ = other != columns.end() ? other - columns.begin() : 0;
@@ -78,7 +83,8 @@ CsvWriter::CsvWriter(std::span<const Field> columns, CsvStyle style) : columns_(
 void CsvWriter::AppendHeader(std::string& out) const {
   if (!style_.has_header) return;
   for (const Field& column : columns_)
-    AppendField(&column != columns_.data() ? out += style_.separator : out, column.name, style_.separator, !style_.verbatim);
+    AppendField(&column != columns_.data() ? out += style_.separator : out, column.name,
+                style_.separator, !style_.verbatim);
   out += '\n';
 }
 
@@ -89,7 +95,9 @@ void CsvWriter::AppendRows(std::string& out, const Batch& rows) const {
     char* next = line.data();
     for (size_t c = 0; c < writers_.size(); ++c) {
       const Column& column = rows.columns[c];
-      char* end = column.IsNull(row) ? next : writers_[c] != nullptr ? writers_[c](next, column, row) : nullptr;
+      char* end = column.IsNull(row)       ? next
+                  : writers_[c] != nullptr ? writers_[c](next, column, row)
+                                           : nullptr;
       if (end == nullptr) {
         AppendCell(out.append(line.data(), next - line.data()), column, row);
         end = line.data();
@@ -98,15 +106,18 @@ void CsvWriter::AppendRows(std::string& out, const Batch& rows) const {
       next = end + 1;
     }
     out.append(line.data(), next - line.data());
-    if (style_.marks_empty_rows && out.size() - start == writers_.size()) out.insert(start + marked_column_, "\"\"");
+    if (style_.marks_empty_rows && out.size() - start == writers_.size())
+      out.insert(start + marked_column_, "\"\"");
   }
 }
 
 void CsvWriter::AppendCell(std::string& out, const Column& column, size_t row) const {
   const Type& type = column.type();
-  if (type.is(TypeKind::kString)) return AppendField(out, column.GetText(row), style_.separator, !style_.verbatim);
+  if (type.is(TypeKind::kString))
+    return AppendField(out, column.GetText(row), style_.separator, !style_.verbatim);
   std::string text;
-  type.is_array() || type.is_struct() ? AppendCellJson(text, column, row) : AppendCellText(text, column, row);
+  type.is_array() || type.is_struct() ? AppendCellJson(text, column, row)
+                                      : AppendCellText(text, column, row);
   AppendField(out, text, style_.separator, !style_.verbatim && type.is(TypeKind::kBytes));
 }
 

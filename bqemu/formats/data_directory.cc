@@ -20,7 +20,8 @@ fs::path RootOf(const FileSupport& files, std::string_view uri) {
   }
   std::error_code failure;
   fs::path root = fs::canonical(files.directory, failure);
-  if (failure) FailAs(Reason::kInvalid, "Data directory %s: %s", files.directory, failure.message());
+  if (failure)
+    FailAs(Reason::kInvalid, "Data directory %s: %s", files.directory, failure.message());
   return root;
 }
 
@@ -30,7 +31,8 @@ fs::path Confine(const fs::path& root, const fs::path& path, std::string_view ur
   fs::path real = fs::weakly_canonical((root / path).lexically_normal(), failure);
   if (failure || uri.find('\0') != uri.npos ||
       std::ranges::mismatch(root, real).in1 != root.end() || fs::is_other(real, failure)) {
-    FailAs(Reason::kAccessDenied, "Access Denied: File %s is not a file in the data directory", uri);
+    FailAs(Reason::kAccessDenied, "Access Denied: File %s is not a file in the data directory",
+           uri);
   }
   return real;
 }
@@ -59,13 +61,15 @@ std::vector<std::string> FindFiles(const FileSupport& files, std::string_view ur
     const fs::path before(pattern.substr(0, star));
     const std::string_view after = pattern.substr(star + 1);
     if (after.find('*') != after.npos)
-      FailAs(Reason::kInvalid, "Using multiple asterisks in a source URI is not supported: %s", uri);
+      FailAs(Reason::kInvalid, "Using multiple asterisks in a source URI is not supported: %s",
+             uri);
     const fs::path folder = Confine(root, before.parent_path(), uri);
     const std::string prefix = folder / before.filename();
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
              folder, fs::directory_options::skip_permission_denied, missing)) {
       const std::string& path = entry.path().native();
-      if (path.starts_with(prefix) && std::string_view(path).substr(prefix.size()).ends_with(after) &&
+      if (path.starts_with(prefix) &&
+          std::string_view(path).substr(prefix.size()).ends_with(after) &&
           entry.is_regular_file(missing)) {
         found.push_back(Confine(root, path, uri));
       }

@@ -14,8 +14,9 @@ namespace {
 using enum Document::Kind;
 
 [[noreturn]] void FailAsNot(const Document& part, std::string_view wanted) {
-  part.Fail(absl::StrFormat("%s must be %s%s", part.key.empty() ? "this" : QuoteForMessage(part.key),
-                            wanted, part.text.empty() ? "" : ", not " + QuoteForMessage(part.text)));
+  part.Fail(absl::StrFormat("%s must be %s%s",
+                            part.key.empty() ? "this" : QuoteForMessage(part.key), wanted,
+                            part.text.empty() ? "" : ", not " + QuoteForMessage(part.text)));
 }
 
 void AppendJson(std::string& out, const Document& part, uint32_t& line) {
@@ -50,7 +51,8 @@ bool Document::Has(std::string_view name) const {
 
 const Document& Document::Get(std::string_view name) const {
   if (const Document* found = Find(name)) return *found;
-  Fail(absl::StrFormat("\"%s\" is missing%s", name, key.empty() ? "" : " from " + QuoteForMessage(key)));
+  Fail(absl::StrFormat("\"%s\" is missing%s", name,
+                       key.empty() ? "" : " from " + QuoteForMessage(key)));
 }
 
 void Document::AllowOnly(std::initializer_list<std::string_view> names) const {

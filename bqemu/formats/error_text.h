@@ -8,6 +8,7 @@
 namespace bqemu {
 
 // The file, line and column, the message, the source line with a caret, and any notes.
-std::string DescribeError(const absl::Status& status, std::string_view file, std::string_view script);
+std::string DescribeError(const absl::Status& status, std::string_view file,
+                          std::string_view script);
 
 }  // namespace bqemu

@@ -12,7 +12,9 @@ FileFormat FormatNamed(const std::string& name) {
   if (name == "CSV") return FileFormat::kCsv;
   if (name == "JSON" || name == "NEWLINE_DELIMITED_JSON") return FileFormat::kJson;
   if (name == "PARQUET") return FileFormat::kParquet;
-  for (const char* known : {"AVRO", "ORC", "GOOGLE_SHEETS", "DELTA_LAKE", "ICEBERG", "DATASTORE_BACKUP", "CLOUD_BIGTABLE", "CLOUD_PUBSUB", "CLOUD_SPANNER"}) {
+  for (const char* known :
+       {"AVRO", "ORC", "GOOGLE_SHEETS", "DELTA_LAKE", "ICEBERG", "DATASTORE_BACKUP",
+        "CLOUD_BIGTABLE", "CLOUD_PUBSUB", "CLOUD_SPANNER"}) {
     if (name == known) NotImplemented("the format " + name);
   }
   FailAs(Reason::kInvalid, "The option format must be CSV, JSON or PARQUET, not '%s'", name);
@@ -26,7 +28,8 @@ char OneCharacter(const std::string& text, std::string_view option) {
 
 std::vector<std::string> TextsOf(const Value* list) {
   std::vector<std::string> texts;
-  for (const Value& item : list != nullptr ? list->children() : std::span<const Value>()) texts.push_back(item.ToString());
+  for (const Value& item : list != nullptr ? list->children() : std::span<const Value>())
+    texts.push_back(item.ToString());
   return texts;
 }
 
@@ -37,7 +40,8 @@ ReadOptions ReadOptionsOf(const OptionValues& options) {
     const Value* value = FindOption(options, name);
     return value != nullptr ? value->ToString() : otherwise;
   };
-  for (const char* name : {"date_format", "datetime_format", "time_format", "timestamp_format", "hive_partition_uri_prefix", "json_extension"}) {
+  for (const char* name : {"date_format", "datetime_format", "time_format", "timestamp_format",
+                           "hive_partition_uri_prefix", "json_extension"}) {
     if (options.contains(name)) NotImplemented(std::string("the option ") + name);
   }
   ReadOptions read{.format = FormatNamed(AsciiUpper(text("format"))),
@@ -61,14 +65,17 @@ ReadOptions ReadOptionsOf(const OptionValues& options) {
   return read;
 }
 
-RowSet ReadAsBigQuery(std::vector<Source> sources, const OptionValues& options, const ReadRequest& request) {
+RowSet ReadAsBigQuery(std::vector<Source> sources, const OptionValues& options,
+                      const ReadRequest& request) {
   const ReadOptions read = ReadOptionsOf(options);
   const Value* tolerated = FindOption(options, "max_bad_records");
   try {
     return ReadRows(std::move(sources), read, request);
   } catch (const Error& error) {
-    if (error.reason() != Reason::kInvalid || tolerated == nullptr || tolerated->as_int64() <= 0) throw;
-    FailAs(Reason::kNotImplemented, "bqemu does not support skipping bad records yet: %s", error.message());
+    if (error.reason() != Reason::kInvalid || tolerated == nullptr || tolerated->as_int64() <= 0)
+      throw;
+    FailAs(Reason::kNotImplemented, "bqemu does not support skipping bad records yet: %s",
+           error.message());
   }
 }
 

@@ -12,7 +12,8 @@ ReadOptions ReadOptionsOf(const OptionValues& options);
 std::vector<Source> OpenUris(const OptionValues& options, const FileSupport& files);
 
 // Reads `sources` as the options say.
-RowSet ReadAsBigQuery(std::vector<Source> sources, const OptionValues& options, const ReadRequest& request);
+RowSet ReadAsBigQuery(std::vector<Source> sources, const OptionValues& options,
+                      const ReadRequest& request);
 
 inline RowSet ReadUris(const OptionValues& options, const ReadRequest& request) {
   return ReadAsBigQuery(OpenUris(options, *request.files), options, request);

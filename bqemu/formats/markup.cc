@@ -15,7 +15,8 @@ std::string EscapeMarkup(std::string_view text) {
       if (std::u32string_view(U"<>&\"'").find(code) != std::u32string_view::npos) {
         absl::StrAppendFormat(&escaped, "&#%d;", static_cast<int>(code));
       } else {
-        const bool is_allowed = code >= ' ' ? code != 0xFFFE && code != 0xFFFF : code == '\n' || code == '\t' || code == '\r';
+        const bool is_allowed = code >= ' ' ? code != 0xFFFE && code != 0xFFFF
+                                            : code == '\n' || code == '\t' || code == '\r';
         AppendCodePoint(escaped, is_allowed ? code : 0xFFFD);
       }
     }

@@ -20,7 +20,8 @@ struct FilePiece {
 };
 
 // These give at least one piece. `schema` may be null.
-std::vector<FilePiece> CutCsvFile(const Source& source, const Schema* schema, const ReadOptions& options);
+std::vector<FilePiece> CutCsvFile(const Source& source, const Schema* schema,
+                                  const ReadOptions& options);
 std::vector<FilePiece> CutJsonFile(const Source& source, const ReadOptions& options);
 
 // What a CSV column without a name is called until its type is known.

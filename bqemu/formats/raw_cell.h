@@ -46,8 +46,8 @@ struct ReadContext {
   const Source& source;
   const ReadOptions& options;
   TimeZone zone;
-  bool has_semicolons = false;  // As files with decimal commas do.
-  bool extends_schema = false;  // With the columns and fields that it lacks.
+  bool has_semicolons = false;        // As files with decimal commas do.
+  bool extends_schema = false;        // With the columns and fields that it lacks.
   std::deque<std::string> unescaped;  // The text of cells that is not in the file as it is.
 };
 

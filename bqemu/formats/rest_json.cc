@@ -88,11 +88,13 @@ void AppendRow(std::string& out, std::span<const Column> columns, size_t row, bo
 
 }  // namespace
 
-size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count, size_t most_bytes, bool in_micros) {
+size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count,
+                      size_t most_bytes, bool in_micros) {
   size_t written = 0;
   out += '[';
   for (const Batch& batch : rows.batches) {
-    for (size_t row = first; row < batch.size && written < count && (written == 0 || out.size() < most_bytes); ++row)
+    for (size_t row = first;
+         row < batch.size && written < count && (written == 0 || out.size() < most_bytes); ++row)
       AppendRow(written++ > 0 ? out += ',' : out, batch.columns, row, in_micros);
     first -= std::min(first, batch.size);
   }

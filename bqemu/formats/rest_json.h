@@ -14,7 +14,8 @@ namespace bqemu {
 
 // Writes [{"f":[{"v":...}]},...] for up to `count` rows from `first`, but stops after `most_bytes`.
 // Timestamps are microseconds, or else seconds. Returns how many it wrote.
-size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count, size_t most_bytes, bool in_micros);
+size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count,
+                      size_t most_bytes, bool in_micros);
 
 // Writes one line: the members of a jobs.query response, after {"script":`script`. `rows` may be
 // null.

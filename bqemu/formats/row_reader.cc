@@ -19,18 +19,22 @@ namespace bqemu {
 namespace {
 
 FileFormat FormatOf(const Source& source, const ReadOptions& options) {
-  if (const std::optional<FileFormat> format = options.format ? options.format : FormatOfName(source.name))
+  if (const std::optional<FileFormat> format =
+          options.format ? options.format : FormatOfName(source.name))
     return *format;
   FailAs(Reason::kInvalid,
          "%s: its format is not known; the name must end in .csv, .tsv, .json, .jsonl, .ndjson, "
-         ".yaml or .parquet, perhaps with .gz", source.name);
+         ".yaml or .parquet, perhaps with .gz",
+         source.name);
 }
 
-RowSet ReadParquet(const std::vector<Source>& sources, const ReadOptions& options, const ReadRequest& request) {
+RowSet ReadParquet(const std::vector<Source>& sources, const ReadOptions& options,
+                   const ReadRequest& request) {
   if (request.files == nullptr || !request.files->read_parquet) {
     FailAs(Reason::kNotImplemented,
            "%s: this build of bqemu cannot read Parquet; the Python package and its bqemu command "
-           "can, with pyarrow", sources[0].name);
+           "can, with pyarrow",
+           sources[0].name);
   }
   RowSet all;
   for (const Source& source : sources) {
@@ -40,7 +44,10 @@ RowSet ReadParquet(const std::vector<Source>& sources, const ReadOptions& option
     if (&source != sources.data()) {
       rows = ConformRows(rows, SchemaOf(all.schema), {.fills_columns = true});
     } else if (request.schema != nullptr) {
-      rows = ConformRows(rows, *request.schema, {.converts = true, .ignores_unknown = options.ignores_unknown, .keeps_unknown = request.extends_schema});
+      rows = ConformRows(rows, *request.schema,
+                         {.converts = true,
+                          .ignores_unknown = options.ignores_unknown,
+                          .keeps_unknown = request.extends_schema});
     }
     all.schema = std::move(rows.schema);
     std::ranges::move(rows.batches, std::back_inserter(all.batches));
@@ -63,7 +70,8 @@ RowSet Assemble(const ColumnReader& reader, std::span<const std::optional<PieceO
     if (!reader.fields()[i].is_named()) continue;
     if (field.name.starts_with(kUnnamedPrefix)) {
       if (!reader.fields()[i].has_values()) continue;
-      field.name.insert(0, field.type.is(TypeKind::kFloat64) ? "double" : AsciiLower(field.type.ToString()));
+      field.name.insert(
+          0, field.type.is(TypeKind::kFloat64) ? "double" : AsciiLower(field.type.ToString()));
     }
     rows.schema.push_back(std::move(field));
     kept.push_back(i);
@@ -76,8 +84,10 @@ RowSet Assemble(const ColumnReader& reader, std::span<const std::optional<PieceO
   return rows;
 }
 
-RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& options, const ReadRequest& request) {
-  const std::optional<TimeZone> zone = options.time_zone.empty() ? TimeZone() : TimeZone::Parse(options.time_zone);
+RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& options,
+                  const ReadRequest& request) {
+  const std::optional<TimeZone> zone =
+      options.time_zone.empty() ? TimeZone() : TimeZone::Parse(options.time_zone);
   if (!zone) FailAs(Reason::kInvalid, "Invalid time zone: %s", options.time_zone);
   ColumnReader agreed(request.schema);
   std::vector<std::optional<PieceOutcome>> outcomes(pieces.size());
@@ -86,7 +96,10 @@ RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& optio
       request.environment.CheckCancellation();
       const FilePiece& piece = pieces[due[turn]];
       PieceOutcome& outcome = outcomes[due[turn]].emplace(PieceOutcome{agreed});
-      ReadContext context{.source = *piece.source, .options = options, .zone = *zone, .extends_schema = request.extends_schema};
+      ReadContext context{.source = *piece.source,
+                          .options = options,
+                          .zone = *zone,
+                          .extends_schema = request.extends_schema};
       piece.source->CheckUtf8(piece.text);
       outcome.rows = piece.read(piece.text, outcome.reader, context);
     };
@@ -103,7 +116,8 @@ RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& optio
 
 }  // namespace
 
-RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options, const ReadRequest& request) {
+RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options,
+                const ReadRequest& request) {
   const FileFormat format = FormatOf(sources[0], options);
   if (format == FileFormat::kParquet) return ReadParquet(sources, options, request);
   std::vector<FilePiece> pieces;
@@ -115,14 +129,18 @@ RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options, const R
       rows.kind = Document::Kind::kList;
       source = rows.ToJson();
     }
-    std::ranges::move(format == FileFormat::kCsv ? CutCsvFile(source, request.schema, options) : CutJsonFile(source, options),
+    std::ranges::move(format == FileFormat::kCsv ? CutCsvFile(source, request.schema, options)
+                                                 : CutJsonFile(source, options),
                       std::back_inserter(pieces));
   }
   ReadOptions adjusted = options;
   adjusted.has_json_in_strings |= format == FileFormat::kYaml;
   RowSet rows = ReadPieces(pieces, adjusted, request);
   if (request.schema == nullptr && rows.schema.empty())
-    FailAs(Reason::kInvalid, "%s is empty, so the columns of a new table are not known; create it first, or give its schema", sources[0].name);
+    FailAs(Reason::kInvalid,
+           "%s is empty, so the columns of a new table are not known; create it first, or give its "
+           "schema",
+           sources[0].name);
   return rows;
 }
 

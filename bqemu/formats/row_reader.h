@@ -19,6 +19,7 @@ struct ReadRequest {
 
 // The rows of one or more files, in just the columns that they name. A bad cell fails with its
 // file, line and column.
-RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options, const ReadRequest& request);
+RowSet ReadRows(std::vector<Source> sources, const ReadOptions& options,
+                const ReadRequest& request);
 
 }  // namespace bqemu

@@ -9,7 +9,6 @@
 #include "bqemu/base/utf8.h"
 #include "bqemu/column/cell_text.h"
 
-
 namespace bqemu {
 namespace {
 
@@ -29,7 +28,8 @@ void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view se
 TerminalText CellText(const Column& column, size_t row, size_t widest) {
   std::string text;
   if (column.IsNull(row)) return TerminalText("NULL");
-  column.type().is_array() || column.type().is_struct() ? AppendCellJson(text, column, row) : AppendCellText(text, column, row);
+  column.type().is_array() || column.type().is_struct() ? AppendCellJson(text, column, row)
+                                                        : AppendCellText(text, column, row);
   return TerminalText(text, widest);
 }
 
@@ -124,11 +124,13 @@ void WriteShortTable(std::ostream& out, const RowSet& rows, size_t most_rows, si
   size_t count = 0;
   for (const Batch& batch : rows.batches) {
     if (count == most_rows) break;
-    count += shown.batches.emplace_back(batch.Slice(0, std::min(batch.size, most_rows - count))).size;
+    count +=
+        shown.batches.emplace_back(batch.Slice(0, std::min(batch.size, most_rows - count))).size;
   }
   WriteAligned(out, shown, widest);
   const size_t all = rows.CountRows();
-  out << all << (all == 1 ? " row" : " rows") << (count < all ? absl::StrFormat(", of which %d are shown\n", count) : "\n");
+  out << all << (all == 1 ? " row" : " rows")
+      << (count < all ? absl::StrFormat(", of which %d are shown\n", count) : "\n");
 }
 
 }  // namespace bqemu

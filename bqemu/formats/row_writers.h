@@ -11,7 +11,6 @@
 
 namespace bqemu {
 
-
 void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style = {});
 
 // One object a row, with the encodings of TO_JSON_STRING: as an array, or one to a line.

@@ -15,12 +15,13 @@ using enum SpellingStyle;
 constexpr size_t kStyles = 4;
 
 constexpr auto kGuesses = std::to_array<std::pair<TypeKind, SpellingStyle>>(
-    {{kBool, kPlain}, {kInt64, kPlain}, {kFloat64, kPlain}, {kNumeric, kPlain},
-     {kBigNumeric, kPlain}, {kInt64, kEither}, {kFloat64, kEither}, {kInt64, kFirst},
-     {kInt64, kSecond}, {kFloat64, kFirst}, {kFloat64, kSecond}, {kNumeric, kFirst},
-     {kNumeric, kSecond}, {kBigNumeric, kFirst}, {kBigNumeric, kSecond}, {kDate, kPlain},
-     {kTime, kPlain}, {kTimestamp, kPlain}, {kDate, kEither}, {kDate, kFirst}, {kDate, kSecond},
-     {kTimestamp, kEither}, {kTimestamp, kFirst}, {kTimestamp, kSecond}, {kString, kPlain}});
+    {{kBool, kPlain},       {kInt64, kPlain},      {kFloat64, kPlain},     {kNumeric, kPlain},
+     {kBigNumeric, kPlain}, {kInt64, kEither},     {kFloat64, kEither},    {kInt64, kFirst},
+     {kInt64, kSecond},     {kFloat64, kFirst},    {kFloat64, kSecond},    {kNumeric, kFirst},
+     {kNumeric, kSecond},   {kBigNumeric, kFirst}, {kBigNumeric, kSecond}, {kDate, kPlain},
+     {kTime, kPlain},       {kTimestamp, kPlain},  {kDate, kEither},       {kDate, kFirst},
+     {kDate, kSecond},      {kTimestamp, kEither}, {kTimestamp, kFirst},   {kTimestamp, kSecond},
+     {kString, kPlain}});
 
 bool IsAllowed(const Spelling& spelling, RawCells cells, const ReadContext& context) {
   const ReadOptions& options = context.options;
@@ -45,7 +46,8 @@ std::string DescribeMisfit(const RawCell& cell, const Type& type) {
                        : type.is(kTimestamp) ? "; write it as YYYY-MM-DD HH:MM:SS[.ffffff][zone]"
                        : type.is(kBytes)     ? "; write it in base64"
                                              : "";
-  return absl::StrFormat("%s is not a valid %s%s", QuoteForMessage(cell.text()), type.ToString(), advice);
+  return absl::StrFormat("%s is not a valid %s%s", QuoteForMessage(cell.text()), type.ToString(),
+                         advice);
 }
 
 }  // namespace
@@ -90,8 +92,9 @@ Column ScalarReader::EnforceParameters(const Column& values, RawCells cells,
   const Column fitted = CastColumn(values, *declared_, {}, true);
   for (size_t row = 0; row < cells.size(); ++row) {
     if (fitted.IsNull(row) && !values.IsNull(row)) {
-      context.source.FailAt(cells[row].origin, column,
-                            QuoteForMessage(cells[row].text()) + " does not fit in " + declared_->ToString());
+      context.source.FailAt(
+          cells[row].origin, column,
+          QuoteForMessage(cells[row].text()) + " does not fit in " + declared_->ToString());
     }
   }
   return fitted.Flattened().WithType(values.type());

@@ -37,7 +37,8 @@ class ScalarReader {
   };
 
   Spelling SpellingAt(size_t index) const;
-  std::variant<Column, size_t> TryRead(RawCells cells, Spelling spelling, const ReadContext& context);
+  std::variant<Column, size_t> TryRead(RawCells cells, Spelling spelling,
+                                       const ReadContext& context);
   Column EnforceParameters(const Column& values, RawCells cells, std::string_view column,
                            const ReadContext& context) const;
 

@@ -40,10 +40,10 @@ std::string SqlTypeText(const Document& field) {
 }
 
 ColumnInfo ReadColumn(const Document& field) {
-  field.AllowOnly({"name", "type", "mode", "fields", "description", "maxLength", "precision", "scale",
-                   "roundingMode", "collation", "defaultValueExpression", "rangeElementType",
-                   "policyTags", "dataPolicies", "categories", "foreignTypeDefinition",
-                   "timestampPrecision"});
+  field.AllowOnly({"name", "type", "mode", "fields", "description", "maxLength", "precision",
+                   "scale", "roundingMode", "collation", "defaultValueExpression",
+                   "rangeElementType", "policyTags", "dataPolicies", "categories",
+                   "foreignTypeDefinition", "timestampPrecision"});
   const std::string& name = field.Get("name").AsText();
   const std::string type_text = SqlTypeText(field);
   ColumnInfo column{name};
@@ -67,7 +67,8 @@ ColumnInfo ReadColumn(const Document& field) {
   if (mode == "REPEATED") column.type = Type::Array(column.type);
   column.default_sql = field.TextAt("defaultValueExpression");
   for (const auto& [option, key] : kOptionKeys) {
-    if (const Document* value = field.Find(key)) column.options.emplace(option, Value(value->AsText()));
+    if (const Document* value = field.Find(key))
+      column.options.emplace(option, Value(value->AsText()));
   }
   return column;
 }
@@ -86,7 +87,9 @@ void AppendFields(std::string& out, const Schema& schema) {
     AppendJsonString(out, column.name);
     AppendMember(out, "type", RestTypeName(type.kind()));
     AppendMember(out, "mode",
-                 column.type.is_array() ? "REPEATED" : column.not_null ? "REQUIRED" : "NULLABLE");
+                 column.type.is_array() ? "REPEATED"
+                 : column.not_null      ? "REQUIRED"
+                                        : "NULLABLE");
     const TypeModifiers& modifiers = type.modifiers();
     if (modifiers.max_length) AppendMember(out, "maxLength", std::to_string(*modifiers.max_length));
     if (modifiers.precision) AppendMember(out, "precision", std::to_string(*modifiers.precision));

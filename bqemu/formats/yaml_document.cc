@@ -31,8 +31,9 @@ void ResolvePlain(Document& scalar) {
   };
   if (is({"", "~", "null", "Null", "NULL"})) {
     scalar.kind = kNull;
-  } else if (is({"true", "false"}) || ((IsDigit(scalar.text[0]) || scalar.text[0] == '-') &&
-             json::Cursor(scalar.text).ReadScalar().size() == scalar.text.size())) {
+  } else if (is({"true", "false"}) ||
+             ((IsDigit(scalar.text[0]) || scalar.text[0] == '-') &&
+              json::Cursor(scalar.text).ReadScalar().size() == scalar.text.size())) {
     scalar.kind = kBare;
   }
 }

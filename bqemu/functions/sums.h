@@ -7,7 +7,9 @@
 namespace bqemu {
 
 inline std::string SumOverflowMessage(TypeKind kind) {
-  const char* name = kind == TypeKind::kInt64 ? "integer" : kind == TypeKind::kFloat64 ? "double" : "numeric";
+  const char* name = kind == TypeKind::kInt64     ? "integer"
+                     : kind == TypeKind::kFloat64 ? "double"
+                                                  : "numeric";
   return std::string("Error in SUM aggregation: ") + name + " overflow";
 }
 

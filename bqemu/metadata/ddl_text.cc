@@ -93,9 +93,9 @@ std::string ParameterText(const RoutineInfo::Parameter& parameter) {
 std::string PathText(const ObjectName& name) { return QuotedIdentifier(name.ToPath()); }
 
 std::string DdlText(const DatasetInfo& dataset) {
-  return absl::StrFormat("CREATE SCHEMA %s%s%s;",
-                         QuotedIdentifier(dataset.name.project + "." + dataset.name.dataset),
-                         CollationClause(dataset.default_collation), OptionsClause(dataset.options));
+  return absl::StrFormat(
+      "CREATE SCHEMA %s%s%s;", QuotedIdentifier(dataset.name.project + "." + dataset.name.dataset),
+      CollationClause(dataset.default_collation), OptionsClause(dataset.options));
 }
 
 std::string DdlText(const TableInfo& table) {

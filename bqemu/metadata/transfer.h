@@ -35,7 +35,7 @@ struct ReadOptions {
 
   // For CSV.
   std::optional<char> separator;
-  char quote = '"';                   // Zero for none.
+  char quote = '"';                    // Zero for none.
   std::optional<size_t> leading_rows;  // Before the data. The last of them is the header.
   std::vector<std::string> null_markers;
   bool allows_jagged_rows = false;

@@ -36,7 +36,8 @@ class Draws {
   }
   std::string Below(int64_t count) {
     if (count == 1) return "0";
-    return count < (1 << 23) ? absl::StrFormat("(%s * %d >> 40)", FortyBits(), count) : Below(std::to_string(count));
+    return count < (1 << 23) ? absl::StrFormat("(%s * %d >> 40)", FortyBits(), count)
+                             : Below(std::to_string(count));
   }
   std::string Between(int64_t least, int64_t most) {
     return absl::StrFormat("(%d + %s)", least, Below(most - least + 1));
@@ -47,7 +48,8 @@ class Draws {
  private:
   std::string FortyBits() {
     const uint64_t bits = key_.At(count_++) | 0x4000'0001'4000'0001;
-    return absl::StrFormat("((%s * %d + _b * %d) & 0xFFFFFFFFFF)", a_, bits & INT32_MAX, bits >> 32 & INT32_MAX);
+    return absl::StrFormat("((%s * %d + _b * %d) & 0xFFFFFFFFFF)", a_, bits & INT32_MAX,
+                           bits >> 32 & INT32_MAX);
   }
   RandomKey key_;
   std::string a_;

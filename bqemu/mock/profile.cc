@@ -27,13 +27,17 @@ std::string Quoted(std::string_view text) {
 }
 
 bool IsPrivate(const std::string& name) {
-  return IsPersonal(name) || Mentions(name, {"password", "secret", "token", "pin", "ssn", "card", "iban", "account", "note", "comment"});
+  return IsPersonal(name) || Mentions(name, {"password", "secret", "token", "pin", "ssn", "card",
+                                             "iban", "account", "note", "comment"});
 }
 
 // From the least number with as many digits as `least` to the greatest with as many as `most`.
 std::string RangeOfLike(const Value& least, const Value& most) {
-  const auto digits = [](const Value& x) { return std::clamp<size_t>((x.ToString() + ".").find_first_of(".e"), 1, 18); };
-  return "range: [1" + std::string(digits(least) - 1, '0') + ", " + std::string(std::max(digits(least), digits(most)), '9') + "]";
+  const auto digits = [](const Value& x) {
+    return std::clamp<size_t>((x.ToString() + ".").find_first_of(".e"), 1, 18);
+  };
+  return "range: [1" + std::string(digits(least) - 1, '0') + ", " +
+         std::string(std::max(digits(least), digits(most)), '9') + "]";
 }
 
 class Profiler {

@@ -66,7 +66,7 @@ class Planner {
         MakeUnique({column.name}, column.name);
     }
     for (Parent& parent : parents_) JoinParent(parent);
-    
+
     for (const ColumnInfo& column : table.schema) {
       query_.columns_.push_back(IdentifierText(column.name));
       if (!RuleOf(column.name).sql.empty()) continue;
@@ -109,7 +109,7 @@ class Planner {
              [](const std::string& name) { return IdentifierText(name) + " IS NOT NULL"; }));
     const int64_t rows =
         Unwrap(database_.Run("SELECT COUNT(*) FROM (" + keys + ")")).at(0, 0).as_int64();
-    
+
     if (rows == 0 && !parents_elsewhere_ && setting_.distinct_rows > 0) {
       FailAs(Reason::kInvalid,
              "The foreign key on %s draws from %s, which has no rows; fill that first, or give the "
@@ -138,10 +138,15 @@ class Planner {
   // Numbering goes on from the rows that the table has.
   std::string NextNumber(const std::string& column) {
     const TableInfo& table = setting_.table;
-    if (table.row_count == 0 || RuleOf(column).sequence || ParentOf(column) != nullptr) return "_row";
-    const absl::StatusOr<Result> greatest = database_.Run("SELECT MAX(" + IdentifierText(column) + ") FROM " + PathText(table.name));
-    const bool is_known = greatest.ok() && greatest->at(0, 0).type().is(TypeKind::kInt64) && !greatest->at(0, 0).is_null();
-    return absl::StrFormat("(_row + %d)", is_known ? std::max<int64_t>(greatest->at(0, 0).as_int64() + 1, 0) : table.row_count);
+    if (table.row_count == 0 || RuleOf(column).sequence || ParentOf(column) != nullptr)
+      return "_row";
+    const absl::StatusOr<Result> greatest =
+        database_.Run("SELECT MAX(" + IdentifierText(column) + ") FROM " + PathText(table.name));
+    const bool is_known = greatest.ok() && greatest->at(0, 0).type().is(TypeKind::kInt64) &&
+                          !greatest->at(0, 0).is_null();
+    return absl::StrFormat(
+        "(_row + %d)",
+        is_known ? std::max<int64_t>(greatest->at(0, 0).as_int64() + 1, 0) : table.row_count);
   }
 
   // A column, or all of a foreign key.
@@ -168,7 +173,9 @@ class Planner {
       // Part of a foreign key may repeat even where the whole does not.
       if (parent != nullptr && !std::ranges::all_of(parent->key->columns, is_here)) continue;
       parts.push_back({parent != nullptr
-                           ? (parent->rows == 0 && parents_elsewhere_ ? Domain{setting_.distinct_rows, nullptr, true} : Domain{parent->rows})
+                           ? (parent->rows == 0 && parents_elsewhere_
+                                  ? Domain{setting_.distinct_rows, nullptr, true}
+                                  : Domain{parent->rows})
                            : DomainOf(setting_, *FindColumn(setting_.table.schema, name)),
                        name, parent,
                        setting_.table.partitioning && setting_.table.partitioning->column == name});
@@ -236,7 +243,8 @@ class Planner {
   void Derive(const ColumnInfo& column) {
     const Rule& rule = RuleOf(column.name);
     Draws draws(setting_.seed, column.name);
-    if (HasWord(rule.sql, "OVER")) rule.written.Fail("sql sees one row, so it cannot have a window function; use a sequence");
+    if (HasWord(rule.sql, "OVER"))
+      rule.written.Fail("sql sees one row, so it cannot have a window function; use a sequence");
     if (setting_.rules.duplicates > 0 && HasWord(rule.sql, "RAND|GENERATE_UUID"))
       rule.written.Fail("sql that is random would differ between duplicates; use a range");
     // The line break ends any comment.
@@ -257,7 +265,7 @@ class Planner {
   bool parents_elsewhere_;
   Query& query_;
   std::vector<Parent> parents_;
-  
+
   std::map<std::string, std::string> values_;  // Of the columns that keys settle.
 };
 
@@ -284,7 +292,8 @@ std::string Query::Sql(int64_t first, int64_t count) const {
                 "UNNEST(GENERATE_ARRAY(0, %d)) AS _low\n  WHERE _high + _low < %d",
                 first, first + count - 1, kLongestArray, kLongestArray - 1, first + count);
   const auto hash_of = [&](const char* number) {
-    return absl::StrFormat("(FARM_FINGERPRINT(CAST(%s AS STRING)) ^ %d)", number, RandomKey(seed_).At(0) >> 1);
+    return absl::StrFormat("(FARM_FINGERPRINT(CAST(%s AS STRING)) ^ %d)", number,
+                           RandomKey(seed_).At(0) >> 1);
   };
   const std::string row = distinct_rows_ == rows_
                               ? "_n"

@@ -177,10 +177,13 @@ Scale ChooseScale(const Type& type, const std::string& name, const Rule& rule,
     scale.least = scale.TicksOf(rule.range->first, rule);
     scale.most = scale.TicksOf(rule.range->second, rule);
     if (scale.least > scale.most) rule.written.Fail("the range ends before it starts");
-    if (type.modifiers().precision && std::max(DecimalsOf(rule.range->first), DecimalsOf(rule.range->second)) > type.modifiers().scale)
+    if (type.modifiers().precision &&
+        std::max(DecimalsOf(rule.range->first), DecimalsOf(rule.range->second)) >
+            type.modifiers().scale)
       rule.written.Fail("the range has more decimals than a " + type.ToString());
     if (const double mean = rule.mean.value_or(0) * scale.ticks_per_unit();
-        rule.mean && (mean < static_cast<double>(scale.least - 1) || mean > static_cast<double>(scale.most + 1)))
+        rule.mean &&
+        (mean < static_cast<double>(scale.least - 1) || mean > static_cast<double>(scale.most + 1)))
       rule.written.Fail("the mean is outside the range");
   } else if (const TableInfo* table = hints.partitioned;
              table != nullptr && table->partitioning->ranges) {

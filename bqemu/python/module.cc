@@ -202,8 +202,10 @@ void BindDatabase(py::module_& module) {
            [](Database& database, const std::string& table) {
              const Metadata metadata = database.metadata();
              std::map<std::string, std::string> types;
-             const TableInfo info = metadata.GetTable(Check(metadata.Qualify(table))).value_or(TableInfo());
-             for (const ColumnInfo& column : info.schema) types[column.name] = column.type.WithoutParameters().ToString();
+             const TableInfo info =
+                 metadata.GetTable(Check(metadata.Qualify(table))).value_or(TableInfo());
+             for (const ColumnInfo& column : info.schema)
+               types[column.name] = column.type.WithoutParameters().ToString();
              return types;
            })
       .def("table",

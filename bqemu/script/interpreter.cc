@@ -9,7 +9,6 @@
 #include "bqemu/script/simple_statements.h"
 #include "bqemu/script/structure.h"
 
-
 // Control flow: the statements that have others inside them, or call others.
 
 namespace bqemu {
@@ -60,7 +59,8 @@ class Interpreter {
     return jump != nullptr && Targets(jump, statement, false) ? nullptr : jump;
   }
 
-  Flow RunGuarded(const ast::Statement& statement, const ast::Block& block, size_t outer_variables) {
+  Flow RunGuarded(const ast::Statement& statement, const ast::Block& block,
+                  size_t outer_variables) {
     const size_t depth = job_.depth();
     const int loops = job_.loops;
     const ScriptError* outer_error = job_.state().handled_error;
@@ -111,7 +111,8 @@ class Interpreter {
   Flow Run(const ast::Statement& statement, const ast::Branching& branching) {
     const size_t chosen = Choose(statement, branching);
     job_.CountBranch(statement, chosen);
-    return RunAll(chosen < branching.branches.size() ? branching.branches[chosen].second : branching.otherwise);
+    return RunAll(chosen < branching.branches.size() ? branching.branches[chosen].second
+                                                     : branching.otherwise);
   }
 
   // `prepare` and `finish` come before and after each turn, and say whether to go on.
@@ -146,7 +147,9 @@ class Interpreter {
 
   Flow Run(const ast::Statement& statement, const ast::ForLoop& loop) {
     RowSet rows;
-    const auto query = [&](const StatementContext& context) { rows = RunQueryForScript(*loop.query, context); };
+    const auto query = [&](const StatementContext& context) {
+      rows = RunQueryForScript(*loop.query, context);
+    };
     job_.Count({job_.RunUncounted(query)}, true);
     const Type type = Type::Struct(rows.schema);
     const size_t outer = job_.variables().size();
@@ -198,8 +201,10 @@ class Interpreter {
 Outcome RunScript(SessionState& session, ScriptPtr script, const JobOptions& options) {
   CheckStructure(script->statements, session.variables);
   if (options.destination != nullptr &&
-      (IsMultiStatement(script->statements) || script->statements.empty() || script->statements.back()->As<ast::QueryStatement>() == nullptr)) {
-    FailAs(Reason::kInvalid, "configuration.query.destinationTable cannot be set for scripts, DML or DDL");
+      (IsMultiStatement(script->statements) || script->statements.empty() ||
+       script->statements.back()->As<ast::QueryStatement>() == nullptr)) {
+    FailAs(Reason::kInvalid,
+           "configuration.query.destinationTable cannot be set for scripts, DML or DDL");
   }
   if (options.coverage != nullptr) ListPlaces(*script, *options.coverage);
   size_t kept = session.variables.size();

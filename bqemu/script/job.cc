@@ -112,15 +112,17 @@ void Job::Count(const Outcome& outcome, bool is_expression, const Error* error) 
   const int64_t number = state_.child_jobs++;
   const ast::Statement* statement = frame().statement;
   if (!options_.on_child_job || statement == nullptr) return;
-  const bool is_in_transaction = session_.in_transaction() || statement->As<ast::Transaction>() != nullptr;
+  const bool is_in_transaction =
+      session_.in_transaction() || statement->As<ast::Transaction>() != nullptr;
   options_.on_child_job(
-      outcome, {.id = state_.ChildId(number),
-                .sql = statement->text,
-                .position = frames_[0].statement->position,
-                .is_in_script = state_.is_script,
-                .is_expression = is_expression,
-                .transaction_id = is_in_transaction ? session_.transaction_id : "",
-                .status = error != nullptr ? Guarded([&] { throw Locate(*error); }) : absl::OkStatus()});
+      outcome,
+      {.id = state_.ChildId(number),
+       .sql = statement->text,
+       .position = frames_[0].statement->position,
+       .is_in_script = state_.is_script,
+       .is_expression = is_expression,
+       .transaction_id = is_in_transaction ? session_.transaction_id : "",
+       .status = error != nullptr ? Guarded([&] { throw Locate(*error); }) : absl::OkStatus()});
 }
 
 Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
@@ -191,7 +193,7 @@ void Job::Report(Outcome outcome) {
   Count(outcome);
   if (const ast::Statement* statement = frame().statement) {
     outcome.position = frames_[0].statement->position;
-    
+
     const std::vector<int64_t>& rows = outcome.statistics.rows_by_clause;
     for (size_t i = 0; statement->As<ast::Merge>() != nullptr && i < rows.size(); ++i)
       CountBranch(*statement, i, rows[i]);

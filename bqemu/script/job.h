@@ -18,7 +18,7 @@ struct Outcome {
   Statistics statistics;
   Position position;
   std::shared_ptr<const RowSet> rows;  // Null unless it is a query.
-  };
+};
 
 struct JobOptions {
   RunSettings settings;
@@ -61,7 +61,8 @@ class Job final : private VariableScope, private VariableValues {
     if (IsCovered()) options_.coverage->CountStatement(frame().script->name, statement.position, 1);
   }
   void CountBranch(const ast::Statement& statement, size_t branch, int64_t times = 1) {
-    if (IsCovered()) options_.coverage->CountBranch(frame().script->name, statement.position, branch, times);
+    if (IsCovered())
+      options_.coverage->CountBranch(frame().script->name, statement.position, branch, times);
   }
 
   // Frames are not unwound by an error, so that whoever catches it can still see where it was.
@@ -114,10 +115,11 @@ class Job final : private VariableScope, private VariableValues {
   Column Read(VariableSlot slot) const override;
 
   bool KeepsPlans() const { return loops > 0 && !frames_.back().is_dynamic; }
-  bool IsCovered() const { return options_.coverage != nullptr && !frames_.back().script->name.empty(); }
+  bool IsCovered() const {
+    return options_.coverage != nullptr && !frames_.back().script->name.empty();
+  }
   void Tick();
   StatementContext ContextFor(Workspace& workspace, Statistics& statistics);
-  
 
   SessionState& session_;
   const JobOptions& options_;

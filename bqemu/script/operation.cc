@@ -18,7 +18,8 @@ Outcome RunOperation(SessionState& session, const Cancellation* cancellation,
 ObjectName QualifyTable(std::string_view path, SessionState& session) {
   try {
     const bool is_quoted = path.find('`') != path.npos;
-    return session.workspace().ResolveTable(ParseObjectName(is_quoted ? std::string(path) : QuotedIdentifier(path)), session.defaults);
+    return session.workspace().ResolveTable(
+        ParseObjectName(is_quoted ? std::string(path) : QuotedIdentifier(path)), session.defaults);
   } catch (const Error& error) {
     Throw(Reason::kInvalid, error.message());
   }

@@ -28,7 +28,9 @@ class ScriptError : public Error {
   const std::vector<Place>& stack() const { return stack_; }  // Innermost first.
 
   std::string Describe() const override { return message(); }
-  std::string Notes() const override { return explanation_ + (stack_.size() > 1 ? FormatStack() : ""); }
+  std::string Notes() const override {
+    return explanation_ + (stack_.size() > 1 ? FormatStack() : "");
+  }
   void Explain(std::string lines) { explanation_ = std::move(lines); }
 
   static Type StackTraceType();

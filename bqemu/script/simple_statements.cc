@@ -19,8 +19,9 @@ std::optional<bool> IsDdlOnTemporary(const ast::Statement& statement, SessionSta
     return routine != nullptr && routine->name.in.is_temporary();
   }
   if (const auto* load = statement.As<ast::LoadData>()) return load->table.creation.temporary;
-  const bool is_ddl = statement.As<ast::ExportData>() || statement.As<ast::CreateSchema>() || statement.As<ast::CreateIndex>() ||
-                      statement.As<ast::Alter>() || statement.As<ast::Grant>();
+  const bool is_ddl = statement.As<ast::ExportData>() || statement.As<ast::CreateSchema>() ||
+                      statement.As<ast::CreateIndex>() || statement.As<ast::Alter>() ||
+                      statement.As<ast::Grant>();
   return is_ddl ? std::optional(false) : std::nullopt;
 }
 
@@ -97,8 +98,6 @@ void RunSimple(Job& job, const ast::Raise& raise) {
   const Value message = EvaluateAs(job, *raise.message, &text).GetValue(0);
   throw job.Locate(Error(Reason::kInvalidQuery, ""), &message);
 }
-
-
 
 void RunSimple(Job& job, const ast::Transaction& transaction) {
   SessionState& session = job.session();

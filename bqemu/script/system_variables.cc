@@ -12,8 +12,6 @@ using enum TypeKind;
 using Session = const SessionState&;
 using Job = const JobState&;
 
-
-
 Value InScript(Job job, Value value) { return job.is_script ? std::move(value) : Value(); }
 
 struct SystemVariable {
@@ -42,8 +40,7 @@ constexpr auto kVariables = std::to_array<SystemVariable>({
      [](Session, Job j) {
        return j.child_jobs > 0 ? InScript(j, Value(j.ChildId(j.child_jobs - 1))) : Value();
      }},
-    {"script.job_id", kString,
-     [](Session, Job j) { return InScript(j, Value(j.id())); }},
+    {"script.job_id", kString, [](Session, Job j) { return InScript(j, Value(j.id())); }},
     {"script.creation_time", kTimestamp,
      [](Session, Job j) { return InScript(j, Value(j.created)); }},
     {"script.bytes_processed", kInt64,

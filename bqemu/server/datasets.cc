@@ -63,13 +63,15 @@ Response ListProjects(const Call& call) {
   for (const DatasetInfo& dataset : call.metadata().ListDatasets())
     unique.insert(dataset.name.project);
   const std::vector<std::string> ids(unique.begin(), unique.end());
-  return Respond(Page(call, "bigquery#projectList", "projects", ids.size(), [&](size_t i) { return ids[i]; }, [&](size_t i) -> Json {
-    return {{"kind", "bigquery#project"},
-            {"id", ids[i]},
-            {"numericId", std::to_string(i + 1)},
-            {"friendlyName", ids[i]},
-            {"projectReference", {{"projectId", ids[i]}}}};
-  }));
+  return Respond(Page(
+      call, "bigquery#projectList", "projects", ids.size(), [&](size_t i) { return ids[i]; },
+      [&](size_t i) -> Json {
+        return {{"kind", "bigquery#project"},
+                {"id", ids[i]},
+                {"numericId", std::to_string(i + 1)},
+                {"friendlyName", ids[i]},
+                {"projectReference", {{"projectId", ids[i]}}}};
+      }));
 }
 
 Response ListDatasets(const Call& call) {
@@ -79,9 +81,11 @@ Response ListDatasets(const Call& call) {
            (dataset.name.dataset.starts_with('_') && !call.Flag("all")) ||
            !MeetsFilter(dataset, call.Parameter("filter"));
   });
-  
-  return Respond(Page(call, "bigquery#datasetList", "datasets", datasets.size(), [&](size_t i) { return datasets[i].name.dataset; },
-                      [&](size_t i) { return DatasetJson(datasets[i]); }));
+
+  return Respond(Page(
+      call, "bigquery#datasetList", "datasets", datasets.size(),
+      [&](size_t i) { return datasets[i].name.dataset; },
+      [&](size_t i) { return DatasetJson(datasets[i]); }));
 }
 
 Response GetDataset(const Call& call) {

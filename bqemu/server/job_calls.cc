@@ -38,7 +38,9 @@ JobPtr NewJob(const Call& call, const Document& names, const Document& settings)
   job->id = names.TextAt("jobId");
   const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
   if (job->id.size() > 1024 || !std::ranges::all_of(job->id, is_allowed))
-    FailAs(Reason::kInvalid, "Invalid job ID %s: it may have 1,024 letters, digits, underscores and dashes", QuoteForMessage(job->id));
+    FailAs(Reason::kInvalid,
+           "Invalid job ID %s: it may have 1,024 letters, digits, underscores and dashes",
+           QuoteForMessage(job->id));
   if (job->id.empty()) job->id = absl::StrFormat("job_%016x", kIds.At(count++));
   if (settings.BoolAt("dryRun")) job->id.clear();
   return job;
@@ -55,7 +57,8 @@ void Start(const std::shared_ptr<World>& world, const JobPtr& job, JobWork work)
     return Unwrap(job->Wait()->status);
   }
   if (!world->jobs.Add(job))
-    FailAs(Reason::kDuplicate, "Already Exists: Job %s:%s.%s", job->project, job->location, job->id);
+    FailAs(Reason::kDuplicate, "Already Exists: Job %s:%s.%s", job->project, job->location,
+           job->id);
   world->threads.Start(std::move(run));
 }
 
@@ -135,8 +138,9 @@ Response StartJob(const Call& call, const Document& resource, std::optional<Sour
   const Document* copy = configuration.Find("copy");
   job->kind = copy != nullptr ? Job::Kind::kCopy : Job::Kind::kLoad;
   Start(call.world, job,
-        copy != nullptr ? PrepareCopy(*job, *copy)
-                        : PrepareLoad(*call.world, *job, configuration.Get("load"), std::move(upload)));
+        copy != nullptr
+            ? PrepareCopy(*job, *copy)
+            : PrepareLoad(*call.world, *job, configuration.Get("load"), std::move(upload)));
   return Respond(JobJson(*job, Await(call, *job, kUsualWait)));
 }
 

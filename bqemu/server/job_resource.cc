@@ -38,9 +38,11 @@ Json QueryStatisticsJson(const Result& result) {
   json["statementType"] = statistics.statement_type.empty() ? "SELECT" : statistics.statement_type;
   json["totalPartitionsProcessed"] = to_string(statistics.partitions_read);
   for (const auto& [table, use] : statistics.tables) {
-    const bool is_only_written = use.read.empty() && !use.rewritten.empty() &&
-                                 (statistics.statement_type == "SELECT" || !statistics.ddl_operation.empty());
-    if (!table.in.is_temporary() && !is_only_written) json["referencedTables"].push_back(ReferenceJson(table));
+    const bool is_only_written =
+        use.read.empty() && !use.rewritten.empty() &&
+        (statistics.statement_type == "SELECT" || !statistics.ddl_operation.empty());
+    if (!table.in.is_temporary() && !is_only_written)
+      json["referencedTables"].push_back(ReferenceJson(table));
   }
   if (statistics.ddl_operation.empty()) return json;
   json["ddlOperationPerformed"] = statistics.ddl_operation;
@@ -60,19 +62,23 @@ Json ScriptStatisticsJson(const JobOutcome& child, const Json& sql) {
   const Json frame{{"startLine", child.place.position.line},
                    {"startColumn", child.place.position.column},
                    {"text", sql}};
-  return {{"evaluationKind", child.place.is_expression ? "EXPRESSION" : "STATEMENT"}, {"stackFrames", Json::array({frame})}};
+  return {{"evaluationKind", child.place.is_expression ? "EXPRESSION" : "STATEMENT"},
+          {"stackFrames", Json::array({frame})}};
 }
 
 void AddOutcome(const Job& job, const JobOutcome& outcome, Json& json) {
   Json& statistics = json["statistics"];
   statistics["endTime"] = to_string(outcome.ended);
   if (outcome.child_count > 0) statistics["numChildJobs"] = to_string(outcome.child_count);
-  if (!outcome.transaction_id.empty()) statistics["transactionInfo"]["transactionId"] = outcome.transaction_id;
+  if (!outcome.transaction_id.empty())
+    statistics["transactionInfo"]["transactionId"] = outcome.transaction_id;
   if (!job.parent_id.empty())
-    statistics["scriptStatistics"] = ScriptStatisticsJson(outcome, json["configuration"]["query"]["query"]);
+    statistics["scriptStatistics"] =
+        ScriptStatisticsJson(outcome, json["configuration"]["query"]["query"]);
   if (!outcome.status.ok()) {
     if (outcome.child_count > 0)
-      statistics["query"] = {{"statementType", "SCRIPT"}, {"totalBytesProcessed", to_string(outcome.child_bytes)}};
+      statistics["query"] = {{"statementType", "SCRIPT"},
+                             {"totalBytesProcessed", to_string(outcome.child_bytes)}};
     json["status"]["errorResult"] = Json::parse(ErrorJson(HttpError(outcome.status)));
     json["status"]["errors"].push_back(json["status"]["errorResult"]);
   } else if (job.kind == Job::Kind::kLoad) {
@@ -88,7 +94,7 @@ void AddOutcome(const Job& job, const JobOutcome& outcome, Json& json) {
     const Result& result = *outcome.result;
     statistics["totalBytesProcessed"] = to_string(result.statistics().bytes_processed);
     statistics["query"] = QueryStatisticsJson(result);
-    
+
     const bool wrote_table =
         result.statistics().dml || statistics["query"].contains("ddlTargetTable");
     const std::optional<ObjectName> destination =

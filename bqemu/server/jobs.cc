@@ -120,9 +120,9 @@ JobPtr JobList::Get(const std::string& project, const std::string& id) const {
 
 void JobList::Remove(const std::string& project, const std::string& id) {
   const JobPtr job = Get(project, id);
-  if (!job->parent_id.empty()) FailAs(Reason::kInvalid, "Job %s:%s is deleted only with its parent", project, id);
-  if (job->Wait() == nullptr)
-    FailAs(Reason::kInvalid, "Job %s:%s is still running", project, id);
+  if (!job->parent_id.empty())
+    FailAs(Reason::kInvalid, "Job %s:%s is deleted only with its parent", project, id);
+  if (job->Wait() == nullptr) FailAs(Reason::kInvalid, "Job %s:%s is still running", project, id);
   const std::lock_guard lock(mutex_);
   jobs_.erase({project, id});
 }

@@ -98,7 +98,7 @@ class JobList {
 
  private:
   using Key = std::pair<std::string, std::string>;
-  
+
   struct Done {
     Key key;
     uint64_t order;
@@ -113,7 +113,5 @@ class JobList {
   size_t kept_bytes_ = 0;
   bool is_cancelled_ = false;
 };
-
-
 
 }  // namespace bqemu::server

@@ -151,7 +151,8 @@ ObjectName ReadReference(const Document& reference, const std::string& project,
 
 void ReadLayout(const Document& resource, TableInfo& table) {
   if (const Document* time = resource.Find("timePartitioning")) {
-    if (resource.Find("rangePartitioning") != nullptr) time->Fail("a table cannot be partitioned both by time and by range");
+    if (resource.Find("rangePartitioning") != nullptr)
+      time->Fail("a table cannot be partitioned both by time and by range");
     const Partitioning old = table.partitioning.value_or(Partitioning());
     const std::optional<DatePart> unit =
         ParseDatePart(time->TextAt("type", DatePartName(old.unit)));

@@ -49,7 +49,9 @@ JobPtr ChildOf(const Job& parent, const Result& result, const ChildJob& ran) {
   child->configuration = R"({"query":{"useLegacySql":false,"query":)";
   AppendJsonString(child->configuration, ran.sql);
   child->configuration += "}}";
-  child->Finish({.status = ran.status, .result = result, .transaction_id = ran.transaction_id,
+  child->Finish({.status = ran.status,
+                 .result = result,
+                 .transaction_id = ran.transaction_id,
                  .place = {ran.position, ran.is_expression}});
   return child;
 }

@@ -113,10 +113,14 @@ Response ListRoutines(const Call& call) {
   std::vector<RoutineInfo> routines = Unwrap(call.metadata().ListRoutines(call.dataset()));
   const std::string filter = call.Parameter("filter");
   std::erase_if(routines, [&](const RoutineInfo& routine) {
-    return !filter.empty() && filter != std::string("routineType:") + kKindNames[static_cast<size_t>(routine.kind) - kFirstKind];
+    return !filter.empty() &&
+           filter != std::string("routineType:") +
+                         kKindNames[static_cast<size_t>(routine.kind) - kFirstKind];
   });
-  return Respond(Page(call, "bigquery#routineList", "routines", routines.size(), [&](size_t i) { return routines[i].name.name; },
-                      [&](size_t i) { return RoutineJson(routines[i]); }));
+  return Respond(Page(
+      call, "bigquery#routineList", "routines", routines.size(),
+      [&](size_t i) { return routines[i].name.name; },
+      [&](size_t i) { return RoutineJson(routines[i]); }));
 }
 
 Response GetRoutine(const Call& call) { return RespondWith(call, call.object()); }

@@ -11,7 +11,8 @@ void LoadTable(Database& database, const DatasetName& dataset, const Document& t
   table.AllowOnly({"id", "columns", "data", "metadata"});
   Destination destination{{.name = {dataset, table.Get("id").AsText()}}};
   if (const Document* metadata = table.Find("metadata")) Patch(*metadata, destination.table);
-  if (const Document* columns = table.Find("columns")) destination.table.schema = ReadSchema(*columns);
+  if (const Document* columns = table.Find("columns"))
+    destination.table.schema = ReadSchema(*columns);
   if (destination.table.kind != ObjectKind::kTable) {
     if (!table.ListAt("data").empty()) table.Get("data").Fail("only a plain table has data");
     return Unwrap(database.metadata().Create(destination.table));
@@ -42,15 +43,16 @@ void LoadSeedFile(Database& database, const std::string& path) {
   file.AllowOnly({"projects"});
   for (const Document& project : file.ListAt("projects")) {
     project.AllowOnly({"id", "datasets", "jobs"});
-    
+
     for (const Document& dataset : project.ListAt("datasets")) {
       dataset.AllowOnly({"id", "tables", "models", "routines"});
-      
+
       const DatasetName name{project.Get("id").AsText(), dataset.Get("id").AsText()};
       if (!database.metadata().GetDataset(name).ok())
         Unwrap(database.metadata().Create(DatasetInfo{name}));
       for (const Document& table : dataset.ListAt("tables")) LoadTable(database, name, table);
-      for (const Document& routine : dataset.ListAt("routines")) LoadRoutine(database, name, routine);
+      for (const Document& routine : dataset.ListAt("routines"))
+        LoadRoutine(database, name, routine);
     }
   }
 }

@@ -54,7 +54,8 @@ Response Service::Reset() {
   // A job must not commit after the reset.
   for (const JobPtr& job : world_->jobs.CancelAll()) job->Wait(std::chrono::minutes(1));
   auto old = std::make_shared<std::pair<std::shared_ptr<World>, Database>>(
-      std::exchange(world_, std::make_shared<World>(database_, project_, *threads_)), database_->Fork());
+      std::exchange(world_, std::make_shared<World>(database_, project_, *threads_)),
+      database_->Fork());
   database_->Restore(start_);
   return {.body = "{}", .garbage = std::move(old)};
 }

@@ -12,9 +12,12 @@ bool IsInMicros(bool uses_int64, const std::string& format) {
 
 Result SummarizePartitions(Database& database, const ObjectName& table) {
   if (!Unwrap(database.metadata().GetTable(table)).partitioning)
-    FailAs(Reason::kInvalid, "Cannot read partition information from a table that is not partitioned: %s", table.ToString());
+    FailAs(Reason::kInvalid,
+           "Cannot read partition information from a table that is not partitioned: %s",
+           table.ToString());
   return Unwrap(database.Run(
-      "SELECT table_catalog AS project_id, table_schema AS dataset_id, table_name AS table_id, partition_id, "
+      "SELECT table_catalog AS project_id, table_schema AS dataset_id, table_name AS table_id, "
+      "partition_id, "
       "UNIX_MILLIS(last_modified_time) AS last_modified_time FROM INFORMATION_SCHEMA.PARTITIONS "
       "WHERE table_name = @name AND total_rows > 0 ORDER BY partition_id",
       {.parameters = {{"name", Value(table.name)}}, .dataset = table.in}));
@@ -23,12 +26,14 @@ Result SummarizePartitions(Database& database, const ObjectName& table) {
 }  // namespace
 
 bool IsStored(const ObjectName& table) {
-  return table.in.dataset != kResultsDataset && DecoratedName(table).partition_id != "__PARTITIONS_SUMMARY__";
+  return table.in.dataset != kResultsDataset &&
+         DecoratedName(table).partition_id != "__PARTITIONS_SUMMARY__";
 }
 
 Result RowsOf(World& world, const ObjectName& table) {
   if (IsStored(table)) return Unwrap(world.database->loader().ReadTable(table));
-  if (table.in.dataset != kResultsDataset) return SummarizePartitions(*world.database, DecoratedName(table).table);
+  if (table.in.dataset != kResultsDataset)
+    return SummarizePartitions(*world.database, DecoratedName(table).table);
   const JobPtr job = world.jobs.Get(table.in.project, table.name);
   const JobOutcome* outcome = job->Wait();
   if (outcome == nullptr || !outcome->result || !outcome->result->has_rows())

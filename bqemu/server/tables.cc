@@ -132,8 +132,10 @@ void Patch(const Document& body, TableInfo& table) {
 
 Response ListTables(const Call& call) {
   const std::vector<TableInfo> tables = Unwrap(call.metadata().ListTables(call.dataset()));
-  return Respond(Page(call, "bigquery#tableList", "tables", tables.size(), [&](size_t i) { return tables[i].name.name; },
-                      [&](size_t i) { return BriefJson(tables[i]); }));
+  return Respond(Page(
+      call, "bigquery#tableList", "tables", tables.size(),
+      [&](size_t i) { return tables[i].name.name; },
+      [&](size_t i) { return BriefJson(tables[i]); }));
 }
 
 Response GetTable(const Call& call) {

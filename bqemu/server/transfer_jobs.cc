@@ -67,19 +67,22 @@ Destination ReadDestination(const Document& configuration, const std::string& pr
 JobWork PrepareLoad(World& world, Job& job, const Document& load, std::optional<Source> upload) {
   Destination destination = ReadDestination(load, job.project, Mode::kAppend);
   std::shared_ptr<SharedSession> shared = JoinSession(world, load, job);
-  if (ObjectName& name = destination.table.name; shared != nullptr && name.in.dataset == kSessionDataset)
+  if (ObjectName& name = destination.table.name;
+      shared != nullptr && name.in.dataset == kSessionDataset)
     name = ObjectName::Temporary(name.name);
   if (const Document* schema = load.Find("schema")) destination.table.schema = ReadSchema(*schema);
   OptionValues options{{"format", Value("CSV")}, {"autodetect", Value(load.BoolAt("autodetect"))}};
   ReadFields(load, FileFields(), options);
   const bool has_types = load.BoolAt("autodetect") || load.TextAt("sourceFormat") == "PARQUET" ||
                          !destination.table.schema.empty();
-  return [&job, destination, options, upload = std::move(upload), has_types, shared = std::move(shared)](
-             World& in, JobOutcome& outcome) mutable {
+  return [&job, destination, options, upload = std::move(upload), has_types,
+          shared = std::move(shared)](World& in, JobOutcome& outcome) mutable {
     ReadOptionsOf(options);  // What is not supported is said first.
     const std::unique_lock turn = TakeTurn(shared);
-    const Metadata metadata = shared != nullptr ? shared->session.metadata() : in.database->metadata();
-    const absl::StatusOr<TableInfo> table = metadata.GetTable(DecoratedName(destination.table.name).table);
+    const Metadata metadata =
+        shared != nullptr ? shared->session.metadata() : in.database->metadata();
+    const absl::StatusOr<TableInfo> table =
+        metadata.GetTable(DecoratedName(destination.table.name).table);
     if (!has_types && (table.ok() ? table->schema.empty() : destination.may_create))
       FailAs(Reason::kInvalid, "No schema specified on job or table.");
     if (!has_types && destination.mode == Mode::kReplace) destination.mode = Mode::kReplaceRows;
@@ -106,7 +109,8 @@ JobWork PrepareCopy(Job& job, const Document& copy) {
   if (operation == "OPERATION_TYPE_UNSPECIFIED") operation = "COPY";
   Destination destination = ReadDestination(copy, job.project, Mode::kOnlyIfEmpty);
   if (const Document* expiration = copy.Find("destinationExpirationTime"))
-    destination.table.options["expiration_timestamp"] = ReadValue(*expiration, TypeKind::kTimestamp);
+    destination.table.options["expiration_timestamp"] =
+        ReadValue(*expiration, TypeKind::kTimestamp);
   return [&job, sources, operation, destination](World& world, JobOutcome& outcome) mutable {
     const Metadata metadata = world.database->metadata();
     const absl::StatusOr<TableInfo> first = metadata.GetTable(sources[0]);
@@ -123,16 +127,22 @@ JobWork PrepareCopy(Job& job, const Document& copy) {
       destination.table.partitioning = first->partitioning;
       destination.table.clustering = first->clustering;
     }
-    destination.gets_partition_times = first.ok() && first->partitioning && first->partitioning->column.empty();
+    destination.gets_partition_times =
+        first.ok() && first->partitioning && first->partitioning->column.empty();
     const auto rows_of = [&](const ObjectName& source) {
-      return destination.gets_partition_times ? Unwrap(world.database->loader().ReadTable(source, true)) : RowsOf(world, source);
+      return destination.gets_partition_times
+                 ? Unwrap(world.database->loader().ReadTable(source, true))
+                 : RowsOf(world, source);
     };
     RowSet all = *rows_of(sources[0]).row_set();
     for (const ObjectName& source : std::span(sources).subspan(1)) {
-      RowSet more = ConformRows(*rows_of(source).row_set(), SchemaOf(all.schema), {.fills_columns = true});
+      RowSet more =
+          ConformRows(*rows_of(source).row_set(), SchemaOf(all.schema), {.fills_columns = true});
       std::ranges::move(more.batches, std::back_inserter(all.batches));
     }
-    Write(world.database->loader(), job, destination, [&](const ReadRequest&) { return all; }, outcome);
+    Write(
+        world.database->loader(), job, destination, [&](const ReadRequest&) { return all; },
+        outcome);
   };
 }
 

@@ -71,8 +71,8 @@ class TableAlterer {
       case Kind::kAddColumn:
         return AddColumn(action);
       case Kind::kAddKey:
-        if (action.conditional && std::ranges::count(definition_.keys, written.keys[0].name.name,
-                                                     &KeyInfo::name) > 0)
+        if (action.conditional &&
+            std::ranges::count(definition_.keys, written.keys[0].name.name, &KeyInfo::name) > 0)
           return;
         return DefineKey(written.keys[0], definition_, context_);
       case Kind::kDropKey:
@@ -120,8 +120,7 @@ class TableAlterer {
   void DropKey(const ast::AlterAction& action) {
     const std::string name = action.column.name ? action.column.name.name : "pk$";
     if (std::erase_if(definition_.keys,
-                      [&](const KeyInfo& key) { return EqualsIgnoreCase(key.name, name); }) ==
-            0 &&
+                      [&](const KeyInfo& key) { return EqualsIgnoreCase(key.name, name); }) == 0 &&
         !action.conditional) {
       FailAt(action.position, "Constraint %s does not exist in table %s", name,
              definition_.name.ToString());
@@ -189,8 +188,6 @@ class TableAlterer {
     Retype(column, type.is(TypeKind::kString) ? type.WithCollation(column.type.collation()) : type);
     ApplyColumnDefaults(column, definition_, false);
   }
-
-  
 
   TablePtr table_;
   const StatementContext& context_;

@@ -30,7 +30,9 @@ class TableCreator {
     if (name.in.is_temporary()) EnsureDataset(catalog, name.in, context_.now());
     const Dataset& dataset = catalog.GetDataset(name.in);
     const TablePtr old = catalog.FindTable(name);
-    context_.NoteDdl(name, old == nullptr ? "CREATE" : creation_.if_not_exists ? "SKIP" : "REPLACE");
+    context_.NoteDdl(name, old == nullptr            ? "CREATE"
+                           : creation_.if_not_exists ? "SKIP"
+                                                     : "REPLACE");
     if (old != nullptr && creation_.if_not_exists) return;
     if (old != nullptr && !creation_.or_replace)
       FailAs(Reason::kDuplicate, "Already Exists: Table %s", name.ToString());
@@ -63,8 +65,9 @@ class TableCreator {
     edit.Commit(old);
   }
 
- TableDefinition Draft(const Schema& columns) && {
-    for (const ColumnInfo& column : columns) definition_.AddColumn(ColumnSchema::Of(column.name, column.type));
+  TableDefinition Draft(const Schema& columns) && {
+    for (const ColumnInfo& column : columns)
+      definition_.AddColumn(ColumnSchema::Of(column.name, column.type));
     Define({});
     return std::move(definition_);
   }
@@ -214,7 +217,8 @@ class TableCreator {
 
 }  // namespace
 
-TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns, const StatementContext& context) {
+TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns,
+                           const StatementContext& context) {
   return TableCreator(create, context).Draft(columns);
 }
 

@@ -155,7 +155,8 @@ void Update(const TableInfo& table, const StatementContext& context) {
   TableInfo wanted = table;
   if (wanted.kind == ObjectKind::kSnapshot) wanted.kind = ObjectKind::kTable;
   // A query that stays as it is need not be valid any more, so another stands in for it.
-  const bool keeps_query = wanted.kind == ObjectKind::kView && wanted.view_sql == Describe(before).view_sql;
+  const bool keeps_query =
+      wanted.kind == ObjectKind::kView && wanted.view_sql == Describe(before).view_sql;
   if (keeps_query) {
     wanted.view_sql = "SELECT 1 AS placeholder";
     wanted.names_view_columns = false;

@@ -22,12 +22,14 @@ namespace bqemu {
 namespace {
 
 // Of PARTITIONS (column = value), where the value is an id or lies in the partition.
-std::string PartitionIdOf(const ast::Option& written, const TableDefinition& table, const StatementContext& context) {
+std::string PartitionIdOf(const ast::Option& written, const TableDefinition& table,
+                          const StatementContext& context) {
   if (!table.partitioning || !EqualsIgnoreCase(table.partition_column().name, written.name.name))
     FailAt(written.name.position, "%s is not the table's partitioning column", written.name.name);
   std::string text = EvaluateStandalone(*written.value, context.analysis()).ToString();
   if (std::ranges::all_of(text, IsDigit)) return text;
-  const Value value = EvaluateStandalone(*written.value, context.analysis(), &table.partition_column().type);
+  const Value value =
+      EvaluateStandalone(*written.value, context.analysis(), &table.partition_column().type);
   if (value.is_null()) FailAt(written.value->position, "The partition must not be NULL");
   return table.PartitionId(table.partitioning->KeyOf(value.as_int64()));
 }
@@ -50,10 +52,12 @@ std::string FormatExport(const RowSet& rows, const OptionValues& options) {
   } else if (as_read.format == FileFormat::kCsv) {
     for (const Field& field : rows.schema) {
       if (field.type.is_array() || field.type.is_struct())
-        FailAs(Reason::kInvalid, "Only simple types may be exported as CSV but %s has type %s", field.name, field.type.ToString());
+        FailAs(Reason::kInvalid, "Only simple types may be exported as CSV but %s has type %s",
+               field.name, field.type.ToString());
     }
     const Value* header = FindOption(options, "header");
-    WriteCsv(out, rows, {true, header != nullptr && header->is_true(), as_read.separator.value_or(',')});
+    WriteCsv(out, rows,
+             {true, header != nullptr && header->is_true(), as_read.separator.value_or(',')});
   } else {
     NotImplemented("exporting Parquet");
   }
@@ -72,15 +76,18 @@ void AttachFiles(TableDefinition& table, const StatementContext& context) {
   const bool is_detected = table.columns.empty();
   if (is_detected) {
     const ReadRequest detect{.files = files.get(), .threads = context.run.threads};
-    for (const Field& field : ReadUris(table.options, detect).schema) table.AddColumn(ColumnSchema::Of(field.name, field.type));
-    
+    for (const Field& field : ReadUris(table.options, detect).schema)
+      table.AddColumn(ColumnSchema::Of(field.name, field.type));
   }
   table.read_files = [files, is_detected](const TableDefinition& definition, ThreadPool* threads) {
     const Schema schema = Describe(definition.columns);
-    const ReadRequest request{.schema = is_detected ? nullptr : &schema, .files = files.get(), .threads = threads};
+    const ReadRequest request{
+        .schema = is_detected ? nullptr : &schema, .files = files.get(), .threads = threads};
     const ColumnLayout layout = definition.Layout();
     ChunkWriter writer(layout, definition.partitioning);
-    for (Batch& batch : ConformRows(ReadUris(definition.options, request), schema, {.converts = true, .fills_columns = true}).batches)
+    for (Batch& batch : ConformRows(ReadUris(definition.options, request), schema,
+                                    {.converts = true, .fills_columns = true})
+                            .batches)
       writer.Add(std::move(batch));
     TableData data;
     data.Put({.chunks = std::move(writer.Finish()[kWholeTable])});
@@ -93,8 +100,9 @@ void Run(const ast::LoadData& load, const StatementContext& context) {
   OptionValues files;
   ApplyOptions(load.files, ObjectKind::kExternalTable, context, files);
   const ast::Creation& creation = load.table.creation;
-  const ObjectName name = creation.temporary ? ObjectName::Temporary(creation.name.back().name)
-                                             : context.workspace.ResolveTable(creation.name, context.defaults);
+  const ObjectName name = creation.temporary
+                              ? ObjectName::Temporary(creation.name.back().name)
+                              : context.workspace.ResolveTable(creation.name, context.defaults);
   const TablePtr old = context.workspace.FindTable(name);
 
   // Clauses such as PARTITION BY may name columns that only the files have.
@@ -103,16 +111,24 @@ void Run(const ast::LoadData& load, const StatementContext& context) {
   if (load.table.columns.empty() && old != nullptr && (!load.overwrites || load.partition)) {
     columns = Describe(old->definition->visible_columns());
   } else if (load.table.columns.empty()) {
-    detected = ReadUris(files, {nullptr, false, context.settings.files.get(), context.run.threads, context.run.environment});
+    detected = ReadUris(files, {nullptr, false, context.settings.files.get(), context.run.threads,
+                                context.run.environment});
     columns = SchemaOf(detected->schema);
   }
   const TableDefinition draft = DraftTable(load.table, columns, context);
-  Destination destination{Describe(draft), load.overwrites ? Destination::Mode::kReplace : Destination::Mode::kAppend};
+  Destination destination{
+      Describe(draft), load.overwrites ? Destination::Mode::kReplace : Destination::Mode::kAppend};
   destination.table.name = name;
   if (load.table.columns.empty()) destination.table.schema.clear();
   if (load.partition)
-    destination.table.name.name += "$" + PartitionIdOf(*load.partition, old != nullptr ? *old->definition : draft, context);
-  LoadRows(destination, [&](const ReadRequest& request) { return detected ? *std::move(detected) : ReadUris(files, request); }, context);
+    destination.table.name.name +=
+        "$" + PartitionIdOf(*load.partition, old != nullptr ? *old->definition : draft, context);
+  LoadRows(
+      destination,
+      [&](const ReadRequest& request) {
+        return detected ? *std::move(detected) : ReadUris(files, request);
+      },
+      context);
   context.statistics.dml.reset();
 }
 
@@ -121,12 +137,16 @@ void Run(const ast::ExportData& exported, const StatementContext& context) {
   ApplyExportOptions(exported.options, context, options);
   const Value* uri = FindOption(options, "uri");
   if (uri == nullptr || std::ranges::count(uri->as_string(), '*') != 1)
-    FailAs(Reason::kInvalid, "Invalid uri specification. Option 'uri' value must be a wild card URI.");
+    FailAs(Reason::kInvalid,
+           "Invalid uri specification. Option 'uri' value must be a wild card URI.");
   std::string name = uri->as_string();
-  const std::string path = ResolveUri(*context.settings.files, name.replace(name.find('*'), 1, "000000000000"));
+  const std::string path =
+      ResolveUri(*context.settings.files, name.replace(name.find('*'), 1, "000000000000"));
   const Value* overwrite = FindOption(options, "overwrite");
-  if (std::error_code unknown; (overwrite == nullptr || !overwrite->is_true()) && std::filesystem::exists(path, unknown))
-    FailAs(Reason::kInvalid, "The destination %s is not empty and overwrite is not true", uri->as_string());
+  if (std::error_code unknown;
+      (overwrite == nullptr || !overwrite->is_true()) && std::filesystem::exists(path, unknown))
+    FailAs(Reason::kInvalid, "The destination %s is not empty and overwrite is not true",
+           uri->as_string());
   const std::string content = FormatExport(RunQuery(*exported.query, context), options);
   context.statistics.statement_type = "EXPORT_DATA";
   if (!context.settings.dry_run) WriteFile(path, content);

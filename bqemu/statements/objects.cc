@@ -66,8 +66,7 @@ void DropRoutine(const ast::Drop& drop, const StatementContext& context) {
   if (routine->kind() != drop.kind &&
       !(routine->kind() == kAggregateFunction && drop.kind == kFunction)) {
     FailAs(Reason::kInvalid, "Cannot drop %s which has type %s. A %s was expected.",
-           routine->name.ToString(), ObjectKindName(routine->kind()),
-           ObjectKindName(drop.kind));
+           routine->name.ToString(), ObjectKindName(routine->kind()), ObjectKindName(drop.kind));
   }
   context.NoteDdl(routine->name, "DROP");
   context.workspace.For(routine->name.in).SetRoutine(routine->name, nullptr);
@@ -118,10 +117,12 @@ void Run(const ast::CreateSchema& create, const StatementContext& context) {
   const Position position = creation.name[0].position;
   if (creation.or_replace || creation.temporary)
     FailAt(position, "CREATE SCHEMA supports neither OR REPLACE nor TEMP");
-  DatasetDefinition definition{{.name = QualifyDataset(creation.name, context.defaults), .created = context.now(), .modified = context.now()}};
-  if (definition.name.is_temporary() || definition.name.dataset.empty() || !std::ranges::all_of(definition.name.dataset, [](char c) {
-        return absl::ascii_isalnum(c) || c == '_';
-      })) {
+  DatasetDefinition definition{{.name = QualifyDataset(creation.name, context.defaults),
+                                .created = context.now(),
+                                .modified = context.now()}};
+  if (definition.name.is_temporary() || definition.name.dataset.empty() ||
+      !std::ranges::all_of(definition.name.dataset,
+                           [](char c) { return absl::ascii_isalnum(c) || c == '_'; })) {
     FailAt(position,
            "Invalid dataset ID \"%s\". Dataset IDs must be alphanumeric (plus underscores).",
            definition.name.dataset);
@@ -156,7 +157,9 @@ void Run(const ast::CreateRoutine& create, const StatementContext& context) {
   if (creation.temporary) EnsureDataset(catalog, routine->name.in, context.now());
   routine->name.in = catalog.GetDataset(routine->name.in).definition->name;
   const RoutinePtr old = catalog.FindRoutine(routine->name);
-  context.NoteDdl(routine->name, old == nullptr ? "CREATE" : creation.if_not_exists ? "SKIP" : "REPLACE");
+  context.NoteDdl(routine->name, old == nullptr           ? "CREATE"
+                                 : creation.if_not_exists ? "SKIP"
+                                                          : "REPLACE");
   if (old != nullptr) {
     if (creation.if_not_exists) return;
     if (!creation.or_replace || old->kind() != creation.kind)
@@ -191,8 +194,8 @@ void Run(const ast::CreateIndex& create, const StatementContext& context) {
       }) > 0) {
     if (creation.if_not_exists) return;
     if (!creation.or_replace)
-      FailAs(Reason::kDuplicate, "Already Exists: %s on table %s",
-             ObjectKindName(creation.kind), definition.name.ToString());
+      FailAs(Reason::kDuplicate, "Already Exists: %s on table %s", ObjectKindName(creation.kind),
+             definition.name.ToString());
   }
   definition.indexes.push_back({creation.kind, ast::PathText(creation.name)});
   Redefine(table, std::move(definition), table->data, context);

@@ -5,8 +5,8 @@
 
 #include <re2/re2.h>
 
-#include "bqemu/base/utf8.h"
 #include "bqemu/base/text.h"
+#include "bqemu/base/utf8.h"
 #include "bqemu/formats/value_reader.h"
 
 namespace bqemu {
@@ -19,7 +19,8 @@ constexpr uint32_t Bit(ObjectKind kind) { return uint32_t{1} << static_cast<int>
 constexpr uint32_t kColumn = uint32_t{1} << 31;
 constexpr uint32_t kExport = uint32_t{1} << 30;
 constexpr uint32_t kFiles = Bit(kExternalTable);  // Also those of LOAD DATA.
-constexpr uint32_t kTables = kFiles | Bit(kTable) | Bit(kSnapshot) | Bit(kView) | Bit(kMaterializedView);
+constexpr uint32_t kTables =
+    kFiles | Bit(kTable) | Bit(kSnapshot) | Bit(kView) | Bit(kMaterializedView);
 constexpr uint32_t kRoutines =
     Bit(kFunction) | Bit(kAggregateFunction) | Bit(kTableFunction) | Bit(kProcedure);
 constexpr std::string_view kPairs = "ARRAY<STRUCT<STRING, STRING>>";
@@ -106,9 +107,14 @@ void CheckLabels(std::span<const Value> labels, Position position) {
   for (const Value& label : labels) {
     for (size_t part = 0; !label.is_null() && part < 2; ++part) {
       const Value& text = label.children()[part];
-      if (text.is_null() || (RE2::FullMatch(text.as_string(), part == 0 ? *kKey : *kValue) && CountCharacters(text.as_string()) <= 63)) continue;
-      FailAt(position, "Label %s %s has invalid characters, or is empty or too long: it may have 63 lowercase letters, digits, underscores and dashes%s",
-             part == 0 ? "key" : "value", text.ToSql(), part == 0 ? ", and starts with a letter" : "");
+      if (text.is_null() || (RE2::FullMatch(text.as_string(), part == 0 ? *kKey : *kValue) &&
+                             CountCharacters(text.as_string()) <= 63))
+        continue;
+      FailAt(position,
+             "Label %s %s has invalid characters, or is empty or too long: it may have 63 "
+             "lowercase letters, digits, underscores and dashes%s",
+             part == 0 ? "key" : "value", text.ToSql(),
+             part == 0 ? ", and starts with a letter" : "");
     }
   }
 }
@@ -123,7 +129,8 @@ void CheckValue(const std::string& name, const Value& value, Position position) 
     FailAt(position, "Invalid %s: it must be positive", name);
 }
 
-void Apply(const ast::Options& written, uint32_t owner, const StatementContext& context, OptionValues& options) {
+void Apply(const ast::Options& written, uint32_t owner, const StatementContext& context,
+           OptionValues& options) {
   for (const ast::Option& option : written) {
     const std::string name = AsciiLower(option.name.name);
     if (std::ranges::count(kUnsupported, name) > 0)
@@ -152,13 +159,14 @@ void ApplyOptions(const ast::Options& written, std::optional<ObjectKind> kind,
   Apply(written, kind ? Bit(*kind) : kColumn, context, options);
 }
 
-void ApplyExportOptions(const ast::Options& written, const StatementContext& context, OptionValues& options) {
+void ApplyExportOptions(const ast::Options& written, const StatementContext& context,
+                        OptionValues& options) {
   Apply(written, kExport, context, options);
 }
 
 std::string StatementType(std::string_view verb, ObjectKind kind) {
-  std::string type = absl::StrFormat(
-      "%s %s", verb, ObjectKindName(kind == kAggregateFunction ? kFunction : kind));
+  std::string type =
+      absl::StrFormat("%s %s", verb, ObjectKindName(kind == kAggregateFunction ? kFunction : kind));
   std::ranges::replace(type, ' ', '_');
   return type;
 }

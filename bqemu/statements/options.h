@@ -10,7 +10,8 @@ namespace bqemu {
 void ApplyOptions(const ast::Options& written, std::optional<ObjectKind> kind,
                   const StatementContext& context, OptionValues& options);
 
-void ApplyExportOptions(const ast::Options& written, const StatementContext& context, OptionValues& options);
+void ApplyExportOptions(const ast::Options& written, const StatementContext& context,
+                        OptionValues& options);
 
 // "CREATE" and a materialized view give "CREATE_MATERIALIZED_VIEW".
 std::string StatementType(std::string_view verb, ObjectKind kind);

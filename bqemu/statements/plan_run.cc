@@ -44,7 +44,8 @@ PlanRun::PlanRun(const Plan& plan, const StatementContext& context)
   statistics.bytes_processed += cost.bytes_processed;
   statistics.bytes_billed += cost.bytes_billed;
   statistics.partitions_read += cost.partitions_read;
-  for (const ScanInput& input : context.settings.lists_tables ? std::span(scans_) : std::span<ScanInput>()) {
+  for (const ScanInput& input :
+       context.settings.lists_tables ? std::span(scans_) : std::span<ScanInput>()) {
     const TableDefinition& table = *input.table->definition;
     std::set<std::string>& read = statistics.tables[table.name].read;
     for (const uint32_t index : input.partitions)

@@ -31,7 +31,11 @@ int64_t ChunkKey(int64_t location) { return location - RowLocation::RowOf(locati
 class PieceSorter {
  public:
   PieceSorter(const AnalyzedDml& dml, const TableEdit& edit)
-      : dml_(dml), inserter_(edit), mover_(edit), scattered_(dml.actions.size()), rows_by_action_(dml.actions.size()) {}
+      : dml_(dml),
+        inserter_(edit),
+        mover_(edit),
+        scattered_(dml.actions.size()),
+        rows_by_action_(dml.actions.size()) {}
 
   const std::vector<int64_t>& rows_by_action() const { return rows_by_action_; }
 
@@ -196,7 +200,7 @@ Rewritten Rewrite(const Chunk& chunk, std::span<const Change> changes, const Tab
 }  // namespace
 
 void ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream rows,
-                              TableEdit& edit, Statistics& statistics) {
+                     TableEdit& edit, Statistics& statistics) {
   statistics.rows_by_clause.resize(dml.actions.size());
   rows = Scheduler::Coarsen(std::move(rows), scheduler.piece_rows(), false);
   std::vector<ChunksByPartition> inserted(rows.pieces.size());
@@ -243,7 +247,6 @@ void ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream 
   }
   edit.Append(moved, RowChange::Kind::kUpdate);
   total.inserted = edit.Append(inserted);
-  
 }
 
 }  // namespace bqemu

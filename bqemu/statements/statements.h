@@ -54,7 +54,8 @@ void Run(const ast::Drop& drop, const StatementContext& context);
 void Run(const ast::Grant& grant, const StatementContext& context);
 
 // The table that `create` would make if it began with `columns`.
-TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns, const StatementContext& context);
+TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns,
+                           const StatementContext& context);
 
 // files.cc
 void Run(const ast::LoadData& load, const StatementContext& context);

@@ -153,7 +153,8 @@ void TableEdit::Commit(const TablePtr& predecessor) {
   context_.workspace.For(name.in).SetTable(name, std::move(next));
 }
 
-void ConvertRows(TableData& data, ColumnSlot slot, absl::FunctionRef<Column(const Column&)> convert) {
+void ConvertRows(TableData& data, ColumnSlot slot,
+                 absl::FunctionRef<Column(const Column&)> convert) {
   for (size_t i = 0; i < data.partition_count(); ++i) {
     Partition partition = *data.partition(i);
     for (ChunkPtr& chunk : partition.chunks) {

@@ -65,7 +65,8 @@ class TableEdit {
 };
 
 // Replaces the values of one column, a chunk at a time.
-void ConvertRows(TableData& data, ColumnSlot slot, absl::FunctionRef<Column(const Column&)> convert);
+void ConvertRows(TableData& data, ColumnSlot slot,
+                 absl::FunctionRef<Column(const Column&)> convert);
 
 // Replaces a table's definition. `data` is its rows, in the new definition's types.
 void Redefine(const TablePtr& table, TableDefinition definition, TableData data,

@@ -213,7 +213,8 @@ void DefineClustering(const ast::Path& columns, TableDefinition& table) {
              type.ToString());
     }
     if (type.HasCollation()) {
-      FailAt(name.position, "CLUSTER BY STRING column %s with collation %s is not supported", column.name, type.collation());
+      FailAt(name.position, "CLUSTER BY STRING column %s with collation %s is not supported",
+             column.name, type.collation());
     }
     if (std::ranges::count(table.clustering, column.name) > 0)
       FailAt(name.position, "Duplicate clustering field %s", name.name);
@@ -240,7 +241,8 @@ void DefineKey(const ast::KeyConstraint& written, TableDefinition& table,
             .GetTable(context.workspace.ResolveTable(written.referenced_table, context.defaults))
             ->definition;
     if (parent->name == table.name)
-      FailAt(written.referenced_table[0].position, "A foreign key cannot refer to its own table, %s", table.name.ToString());
+      FailAt(written.referenced_table[0].position,
+             "A foreign key cannot refer to its own table, %s", table.name.ToString());
     key.referenced_table = parent->name;
     for (const ast::Identifier& name : written.referenced_columns)
       key.referenced_columns.push_back(GetColumn(*parent, name).name);

@@ -5,8 +5,8 @@
 #include "bqemu/formats/row_reader.h"
 #include "bqemu/statements/context.h"
 
-// Moves rows into and out of tables without SQL, as BigQuery's load and copy jobs do. A table's name
-// may end in "$" and a partition's id.
+// Moves rows into and out of tables without SQL, as BigQuery's load and copy jobs do. A table's
+// name may end in "$" and a partition's id.
 
 namespace bqemu {
 
@@ -19,7 +19,8 @@ void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const Rea
 void WriteRows(const Destination& destination, const RowSet& rows, const StatementContext& context);
 
 // Free of charge, and with no filter required.
-RowSet ReadStoredRows(const ObjectName& name, bool with_partition_times, const StatementContext& context);
+RowSet ReadStoredRows(const ObjectName& name, bool with_partition_times,
+                      const StatementContext& context);
 
 // With the size of just the partition that is named, if one is.
 TableInfo DescribeStored(const ObjectName& name, const Workspace& workspace, Timestamp now);

@@ -22,7 +22,8 @@ std::optional<int64_t> FirstValue(const PartitionSpec& spec, std::string_view id
 
 std::optional<PartitionKey> ParsePartitionId(const PartitionSpec& spec, std::string_view id) {
   const std::optional<int64_t> value = FirstValue(spec, id);
-  for (const PartitionKey key : {kNullPartition, kOutOfRangePartition, value ? spec.KeyOf(*value) : kNullPartition}) {
+  for (const PartitionKey key :
+       {kNullPartition, kOutOfRangePartition, value ? spec.KeyOf(*value) : kNullPartition}) {
     if (spec.IdOf(key) == id) return key;
   }
   return std::nullopt;

@@ -79,8 +79,6 @@ struct Merge {
 
 // Data definition.
 
-
-
 // What every CREATE starts with.
 struct Creation {
   ObjectKind kind = ObjectKind::kTable;
@@ -270,8 +268,9 @@ struct Statement {
   std::string_view text;  // Without the semicolon.
   Identifier label;
   std::variant<QueryStatement, Insert, Update, Delete, Truncate, Merge, CreateSchema, CreateTable,
-               CreateRoutine, CreateIndex, Alter, Drop, Grant, LoadData, ExportData, Declare, Set, Block, Branching, Loop,
-               ForLoop, Jump, Raise, Assert, ExecuteImmediate, CallProcedure, Transaction>
+               CreateRoutine, CreateIndex, Alter, Drop, Grant, LoadData, ExportData, Declare, Set,
+               Block, Branching, Loop, ForLoop, Jump, Raise, Assert, ExecuteImmediate,
+               CallProcedure, Transaction>
       node;
 
   template <typename Node>

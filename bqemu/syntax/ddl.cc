@@ -14,8 +14,7 @@ using Mode = ast::RoutineParameter::Mode;
 ObjectKind ParseObjectKind(Parser& p) {
   // From the end, so that TABLE FUNCTION is tried before TABLE.
   for (auto i = static_cast<int>(kVectorIndex); i >= 0; --i) {
-    if (const auto kind = static_cast<ObjectKind>(i); p.Take(ObjectKindName(kind)))
-      return kind;
+    if (const auto kind = static_cast<ObjectKind>(i); p.Take(ObjectKindName(kind))) return kind;
   }
   const Position position = p.position();
   if (p.Take("ROW ACCESS") || p.Take("ALL ROW ACCESS"))

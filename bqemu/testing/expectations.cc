@@ -22,7 +22,9 @@ ExpectedRows InlineRows(const Document& rows) {
   return {json.name, std::string(json.bytes), json.first_line, true};
 }
 
-bool IsTemporary(const Document& table) { return table.key.starts_with(std::string(kSessionDataset) + "."); }
+bool IsTemporary(const Document& table) {
+  return table.key.starts_with(std::string(kSessionDataset) + ".");
+}
 
 class Checker {
  public:
@@ -41,7 +43,9 @@ class Checker {
   void CheckTable(const Document& table) {
     Database& database = observed_.database;
     const ObjectName name = Unwrap(database.metadata().Qualify(table.key));
-    CheckRows(table, Unwrap(observed_.session && IsTemporary(table) ? observed_.session->loader().ReadTable(name) : ReadAllRows(database, name)));
+    CheckRows(table, Unwrap(observed_.session && IsTemporary(table)
+                                ? observed_.session->loader().ReadTable(name)
+                                : ReadAllRows(database, name)));
   }
 
   void CheckResult(const Document& rows) {
@@ -126,7 +130,8 @@ class Checker {
 }  // namespace
 
 bool NeedsSession(const Document* expect) {
-  return expect != nullptr && (expect->Has("variables") || std::ranges::any_of(expect->MapAt("tables"), IsTemporary));
+  return expect != nullptr &&
+         (expect->Has("variables") || std::ranges::any_of(expect->MapAt("tables"), IsTemporary));
 }
 
 void CheckExpectations(const Document* expect, Observed& observed, const TestSettings& settings,

@@ -51,7 +51,10 @@ std::string Format(const std::string& path, const RowSet& rows) {
   const std::string name = AsciiLower(path);
   std::ostringstream out;
   if (name.ends_with(".csv") || name.ends_with(".tsv")) {
-    WriteCsv(out, rows, {.verbatim = true, .separator = name.ends_with(".tsv") ? '\t' : ',', .marks_empty_rows = true});
+    WriteCsv(out, rows,
+             {.verbatim = true,
+              .separator = name.ends_with(".tsv") ? '\t' : ',',
+              .marks_empty_rows = true});
   } else if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) {
     WriteJsonLines(out, rows);
   } else if (name.ends_with(".json") || name.ends_with(".yaml") || name.ends_with(".yml")) {

@@ -117,7 +117,8 @@ std::string Diff(const RowSet& actual, const ExpectedRows& written, const RowCom
     });
   });
   if (columns.empty() && !how.ignore_columns.empty())
-    source.FailAt(source.bytes.data(), "", "every column that is named is also ignored, so no value would be compared");
+    source.FailAt(source.bytes.data(), "",
+                  "every column that is named is also ignored, so no value would be compared");
   const std::vector<Row> wanted =
       RowsOf(expected, expected.CountRows() > 0 ? std::span(columns) : std::span<Field>());
   const std::vector<Row> got = RowsOf(actual, columns);

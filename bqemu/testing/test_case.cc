@@ -29,7 +29,8 @@ Type TypeOfParameter(const Document& value) {
     return Type::Array(element);
   }
   if (value.kind == kMap) value.Fail("write this as {type: ..., value: ...}");
-  if (value.kind == kBare && !ParseBool(value.text)) return ParseInt64(value.text) ? TypeKind::kInt64 : TypeKind::kFloat64;
+  if (value.kind == kBare && !ParseBool(value.text))
+    return ParseInt64(value.text) ? TypeKind::kInt64 : TypeKind::kFloat64;
   if (EqualsIgnoreCase(value.key, "run_date")) return TypeKind::kDate;
   if (EqualsIgnoreCase(value.key, "run_time")) return TypeKind::kTimestamp;
   return !value.is_unquoted                       ? TypeKind::kString

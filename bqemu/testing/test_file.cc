@@ -33,21 +33,20 @@ std::vector<std::pair<std::string, Value>> ParametersOf(const Conditions& condit
 // Each script is a job, and the first that fails is the last.
 void RunScripts(const std::vector<Script>& scripts, const Conditions& conditions,
                 const TestSettings& settings, bool keeps_session, Observed& observed) {
-  
-  QueryOptions options{
-      .parameters = ParametersOf(conditions),
-      .lists_tables = true,
-      .coverage = settings.coverage,
-      .cancellation = settings.cancellation,
-      .on_child_job = [&](const Result& result, const ChildJob&) { observed.totals.Add(result.statistics()); }};
+  QueryOptions options{.parameters = ParametersOf(conditions),
+                       .lists_tables = true,
+                       .coverage = settings.coverage,
+                       .cancellation = settings.cancellation,
+                       .on_child_job = [&](const Result& result, const ChildJob&) {
+                         observed.totals.Add(result.statistics());
+                       }};
   for (const Script& script : scripts) {
-    
     options.name = script.is_file ? script.name : "";
     const std::string text = FillPlaceholders(script.text, conditions.definitions);
     if (keeps_session && &script == &scripts.back()) observed.session.emplace(observed.database);
     const absl::StatusOr<Result> result = observed.session ? observed.session->Run(text, options)
                                                            : observed.database.Run(text, options);
-    
+
     if (!result.ok()) {
       observed.error = result.status();
       observed.described_error = DescribeError(result.status(), script.name, text);
@@ -127,8 +126,7 @@ struct TestFile::Impl {
           ApplyGiven(database, given, test.conditions, settings.read_options, suite.setup.empty());
         });
       Observed observed{database};
-      RunScripts(test.scripts, test.conditions, settings,
-                 NeedsSession(test.expect), observed);
+      RunScripts(test.scripts, test.conditions, settings, NeedsSession(test.expect), observed);
       // No expectation can be met by what bqemu cannot run.
       const bool is_verdict =
           observed.error.ok() || DetailsOf(observed.error).reason < Reason::kNotImplemented;

@@ -61,7 +61,8 @@ std::vector<std::string> FindTestFiles(const std::vector<std::string>& paths) {
   return {files.begin(), files.end()};
 }
 
-std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::string>& files, const TestSettings& settings) {
+std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::string>& files,
+                                                     const TestSettings& settings) {
   const Database base;
   std::set<fs::path> taken;
   for (const std::string& path : files) {
@@ -69,7 +70,9 @@ std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::stri
     for (const std::string& given : file.ok() ? file->GivenFiles() : std::vector<std::string>())
       taken.insert(fs::weakly_canonical(fs::absolute(given)));
   }
-  return [taken = std::move(taken)](const std::string& path) mutable { return taken.insert(fs::weakly_canonical(fs::absolute(path))).second; };
+  return [taken = std::move(taken)](const std::string& path) mutable {
+    return taken.insert(fs::weakly_canonical(fs::absolute(path))).second;
+  };
 }
 
 void RunTestFiles(const std::vector<std::string>& files, const std::string& filter,

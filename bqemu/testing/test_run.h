@@ -25,7 +25,8 @@ std::vector<std::string> FindTestFiles(const std::vector<std::string>& paths);
 
 // For TestSettings::may_update. It lets only the first test write a file, and none one that a test
 // takes its rows from.
-std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::string>& files, const TestSettings& settings);
+std::function<bool(const std::string&)> GuardUpdates(const std::vector<std::string>& files,
+                                                     const TestSettings& settings);
 
 // Runs in parallel the tests in whose "path: name" the regular expression `filter` is found.
 // `report` gets the files one at a time and in order.

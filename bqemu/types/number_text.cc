@@ -9,7 +9,6 @@
 #include <absl/strings/numbers.h>
 
 #include "bqemu/base/text.h"
-
 #include "bqemu/types/usual_text.h"
 
 namespace bqemu {
@@ -84,7 +83,8 @@ void AppendText(std::string& out, double x) {
     return;
   }
   std::array<char, kUsualTextBytes> text{};
-  if (const char* usual = WriteUsual(text.data(), x)) return void(out.append(text.data(), usual - text.data()));
+  if (const char* usual = WriteUsual(text.data(), x))
+    return void(out.append(text.data(), usual - text.data()));
   // BigQuery prints 15 digits if they read back as x, and otherwise 17. Where that needs no
   // exponent, the shortest form tells which, and is the 15 digits.
   char* end = nullptr;

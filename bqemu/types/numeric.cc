@@ -8,9 +8,8 @@
 
 #include "bqemu/base/text.h"
 #include "bqemu/types/interpolation.h"
-#include "bqemu/types/wide_integer.h"
-
 #include "bqemu/types/usual_text.h"
+#include "bqemu/types/wide_integer.h"
 
 namespace bqemu {
 namespace {
@@ -215,7 +214,8 @@ std::optional<Numeric> ParseNumeric(std::string_view text) {
 
 void AppendText(std::string& out, Numeric x) {
   std::array<char, kUsualTextBytes> text{};
-  if (const char* usual = WriteUsual(text.data(), x)) return void(out.append(text.data(), usual - text.data()));
+  if (const char* usual = WriteUsual(text.data(), x))
+    return void(out.append(text.data(), usual - text.data()));
   AppendScaled(out, x.scaled < 0, WideInteger(std::max(x.scaled, -x.scaled)).str(), kNumericScale);
 }
 

@@ -15,7 +15,8 @@ char* WriteFixed(char* out, bool negative, int64_t magnitude) {
   char* const point = WriteUsual(out + (negative ? 1 : 0), magnitude / kUnit);
   if (magnitude % kUnit == 0) return point;
   // The leading 1 keeps the fraction's zeros, and gives way to the point.
-  char* end = std::to_chars(point, point + 10, static_cast<uint32_t>(kUnit + magnitude % kUnit)).ptr;
+  char* end =
+      std::to_chars(point, point + 10, static_cast<uint32_t>(kUnit + magnitude % kUnit)).ptr;
   *point = '.';
   while (end[-1] == '0') --end;
   return end;

@@ -7,7 +7,10 @@ namespace bqemu::testing {
 namespace {
 
 Value Fingerprint(Database& database) {
-  return Unwrap(database.Run("SELECT FORMAT('%t', (COUNT(*), BIT_XOR(FARM_FINGERPRINT(TO_JSON_STRING(t))))) FROM (FROM t |> UNION ALL (FROM u)) AS t")).at(0, 0);
+  return Unwrap(database.Run(
+                    "SELECT FORMAT('%t', (COUNT(*), BIT_XOR(FARM_FINGERPRINT(TO_JSON_STRING(t))))) "
+                    "FROM (FROM t |> UNION ALL (FROM u)) AS t"))
+      .at(0, 0);
 }
 
 TEST(LimitsTest, ALimitStopsTheStatementAndLeavesTheDatabaseUsable) {
@@ -34,7 +37,8 @@ TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
            "INSERT t SELECT * FROM u",
            "UPDATE t SET s = UPPER(s), day = day + 1 WHERE TRUE",
            "DELETE t WHERE n IN (SELECT n FROM u)",
-           "MERGE t USING u ON t.n = u.n WHEN MATCHED THEN UPDATE SET s = u.s WHEN NOT MATCHED THEN INSERT ROW",
+           "MERGE t USING u ON t.n = u.n WHEN MATCHED THEN UPDATE SET s = u.s WHEN NOT MATCHED "
+           "THEN INSERT ROW",
            "CREATE OR REPLACE TABLE t PARTITION BY day AS SELECT DISTINCT * FROM u",
            "BEGIN TRANSACTION; INSERT u SELECT * FROM t; INSERT t SELECT * FROM u; COMMIT",
        }) {
@@ -57,10 +61,16 @@ TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
 
 TEST(Timeout, StopsAFunctionThatWorksOnLongValues) {
   Database database({.timeout = std::chrono::milliseconds(20)});
-  for (const char* heavy : {"REGEXP_REPLACE(s, 'a|b', 'cc')", "EDIT_DISTANCE(s, REVERSE(s))", "SHA512(s)", "NORMALIZE_AND_CASEFOLD(s)"}) {
-    EXPECT_EQ(DetailsOf(database.Run(std::string("SELECT COUNT(DISTINCT ") + heavy +
-                                     ") FROM (SELECT CONCAT(n, REPEAT('abé', 200000)) AS s FROM UNNEST(GENERATE_ARRAY(1, 1000)) AS n)").status()).reason,
-              Reason::kTimeout) << heavy;
+  for (const char* heavy : {"REGEXP_REPLACE(s, 'a|b', 'cc')", "EDIT_DISTANCE(s, REVERSE(s))",
+                            "SHA512(s)", "NORMALIZE_AND_CASEFOLD(s)"}) {
+    EXPECT_EQ(DetailsOf(database
+                            .Run(std::string("SELECT COUNT(DISTINCT ") + heavy +
+                                 ") FROM (SELECT CONCAT(n, REPEAT('abé', 200000)) AS s FROM "
+                                 "UNNEST(GENERATE_ARRAY(1, 1000)) AS n)")
+                            .status())
+                  .reason,
+              Reason::kTimeout)
+        << heavy;
   }
 }
 

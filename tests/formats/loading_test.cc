@@ -73,16 +73,21 @@ TEST_F(LoadingTest, DetectionLosesNothing) {
 }
 
 TEST_F(LoadingTest, NoRowIsTakenForATitleOrABlank) {
-  EXPECT_EQ(Load("a.csv", ",score\nann,good\nbob,bad\n"), "<string_field_0 STRING, score STRING> ann|good bob|bad");
-  EXPECT_EQ(Load("a.csv", "Exported by,bob,\nname,city,n\nann,Oslo,1"), "<name STRING, city STRING, n INT64> ann|Oslo|1");
-  for (const char* unclear : {"name\nann\nSmith, John\nDoe, Jane\n", "name,,\nann,Oslo,x\nbob,Rome,y\n"})
+  EXPECT_EQ(Load("a.csv", ",score\nann,good\nbob,bad\n"),
+            "<string_field_0 STRING, score STRING> ann|good bob|bad");
+  EXPECT_EQ(Load("a.csv", "Exported by,bob,\nname,city,n\nann,Oslo,1"),
+            "<name STRING, city STRING, n INT64> ann|Oslo|1");
+  for (const char* unclear :
+       {"name\nann\nSmith, John\nDoe, Jane\n", "name,,\nann,Oslo,x\nbob,Rome,y\n"})
     EXPECT_THAT(Load("a.csv", unclear), HasSubstr("--header-row"));
   EXPECT_EQ(Load("a.csv", "v\na\n\"\"\n\nb\n"), "<v STRING> a  b");
 }
 
 TEST_F(LoadingTest, CodesAndWordsKeepTheirSpelling) {
-  EXPECT_EQ(Load("a.csv", "sku,x\n12E3,1e-3\n4512,2\n"), "<sku STRING, x FLOAT64> 12E3|0.001 4512|2.0");
-  EXPECT_EQ(Load("a.yaml", "- {s: True, b: True}", "s STRING, b BOOL"), "<s STRING, b BOOL> True|true");
+  EXPECT_EQ(Load("a.csv", "sku,x\n12E3,1e-3\n4512,2\n"),
+            "<sku STRING, x FLOAT64> 12E3|0.001 4512|2.0");
+  EXPECT_EQ(Load("a.yaml", "- {s: True, b: True}", "s STRING, b BOOL"),
+            "<s STRING, b BOOL> True|true");
 }
 
 TEST_F(LoadingTest, TheLastRowOfALargeFileCountsToo) {

@@ -12,8 +12,10 @@ void bqemu::fuzz::Try(std::string_view input) {
   const QueryOptions options{.parameters = {{"s", Value(std::string(input.substr(end + 1)))}}};
   Database database = NewDatabase();
   for (const std::string& call :
-       {"JSON_QUERY(@s, " + path + ")", "JSON_EXTRACT_SCALAR(@s, " + path + ")", "JSON_VALUE_ARRAY(@s, " + path + ")",
-        "JSON_QUERY(PARSE_JSON(@s), " + path + ")", "JSON_SET(PARSE_JSON(@s), " + path + ", 1)", "JSON_REMOVE(PARSE_JSON(@s), " + path + ")",
-        "JSON_ARRAY_INSERT(PARSE_JSON(@s), " + path + ", [1])", "JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(@s), " + path + "))"})
+       {"JSON_QUERY(@s, " + path + ")", "JSON_EXTRACT_SCALAR(@s, " + path + ")",
+        "JSON_VALUE_ARRAY(@s, " + path + ")", "JSON_QUERY(PARSE_JSON(@s), " + path + ")",
+        "JSON_SET(PARSE_JSON(@s), " + path + ", 1)", "JSON_REMOVE(PARSE_JSON(@s), " + path + ")",
+        "JSON_ARRAY_INSERT(PARSE_JSON(@s), " + path + ", [1])",
+        "JSON_KEYS(JSON_STRIP_NULLS(PARSE_JSON(@s), " + path + "))"})
     Check(database.Run("SELECT " + call, options).status());
 }

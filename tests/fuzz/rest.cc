@@ -9,7 +9,8 @@
 void bqemu::fuzz::Try(std::string_view input) {
   server::Service service(std::make_shared<Database>(NewDatabase()), "bqemu");
   std::istringstream lines{std::string(input)};
-  for (server::Request request; std::getline(lines >> request.method >> request.target, request.body);) {
+  for (server::Request request;
+       std::getline(lines >> request.method >> request.target, request.body);) {
     request.target.insert(0, "/projects/bqemu/");
     RejectInternalError(service.Handle(request).body);
   }

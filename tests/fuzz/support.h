@@ -15,8 +15,12 @@ namespace bqemu::fuzz {
 void Try(std::string_view input);  // Each target has its own.
 
 inline Options SmallOptions() {
-  return {.dataset = "d", .now = Timestamp{1'718'454'645'000'000}, .seed = 0, .threads = 1,
-          .memory_limit = size_t{64} << 20, .timeout = std::chrono::milliseconds(200)};
+  return {.dataset = "d",
+          .now = Timestamp{1'718'454'645'000'000},
+          .seed = 0,
+          .threads = 1,
+          .memory_limit = size_t{64} << 20,
+          .timeout = std::chrono::milliseconds(200)};
 }
 
 inline Database NewDatabase() {
@@ -38,7 +42,8 @@ inline void RejectInternalError(std::string_view text) {
 }
 
 inline void Check(const absl::Status& status) {
-  if (!status.ok() && DetailsOf(status).reason == Reason::kInternalError) RejectInternalError(status.ToString());
+  if (!status.ok() && DetailsOf(status).reason == Reason::kInternalError)
+    RejectInternalError(status.ToString());
 }
 
 }  // namespace bqemu::fuzz

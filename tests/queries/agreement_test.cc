@@ -38,7 +38,9 @@ TEST(RandomQueries, GiveTheSameRowsHoweverTheyRun) {
       {"without the optimizer", {.dataset = "d", .threads = 1, .internals = {.optimizes = false}}},
       {"as usual", {.dataset = "d", .threads = 1}},
       {"partitioned", {.dataset = "d", .threads = 1}, true},
-      {"in small batches on two threads", {.dataset = "d", .threads = 2, .internals = {.batch_rows = 3, .piece_rows = 5}}, true}};
+      {"in small batches on two threads",
+       {.dataset = "d", .threads = 2, .internals = {.batch_rows = 3, .piece_rows = 5}},
+       true}};
   size_t rows_seen = 0;
   for (int seed = 0; seed < seeds; ++seed) {
     RandomQueries random(seed);
@@ -48,14 +50,18 @@ TEST(RandomQueries, GiveTheSameRowsHoweverTheyRun) {
     for (const std::string table : {"p", "q", "r"}) {
       const std::string fill = "; INSERT " + table + " VALUES " + random.Rows();
       for (size_t i = 0; i < variants.size(); ++i)
-        Unwrap(databases[i].Run("CREATE TABLE " + table + " (a INT64, b INT64, s STRING, day DATE)" + (variants[i].is_partitioned ? " PARTITION BY day" : "") + fill));
+        Unwrap(databases[i].Run("CREATE TABLE " + table +
+                                " (a INT64, b INT64, s STRING, day DATE)" +
+                                (variants[i].is_partitioned ? " PARTITION BY day" : "") + fill));
     }
     for (int n = 0; n < kQueriesOfOneSeed; ++n) {
       const std::string query = random.Query(1 + n % 2);
       const std::vector<std::string> rows = SortedRows(databases[0], query);
       rows_seen += rows.size();
       for (size_t i = 1; i < variants.size(); ++i)
-        ASSERT_EQ(SortedRows(databases[i], query), rows) << variants[i].name << ", seed " << seed << ":\n" << query;
+        ASSERT_EQ(SortedRows(databases[i], query), rows)
+            << variants[i].name << ", seed " << seed << ":\n"
+            << query;
     }
   }
   EXPECT_GT(rows_seen, seeds * kQueriesOfOneSeed);

@@ -25,7 +25,9 @@ class RandomQueries {
   using Aliases = std::vector<std::string>;
 
   size_t Below(size_t count) { return random_() % count; }
-  std::string OneOf(std::initializer_list<std::string> choices) { return choices.begin()[Below(choices.size())]; }
+  std::string OneOf(std::initializer_list<std::string> choices) {
+    return choices.begin()[Below(choices.size())];
+  }
   Kind AnyKind() { return Below(2) == 0 ? Kind::kInt : static_cast<Kind>(Below(3)); }
   std::string NewAlias() { return "t" + std::to_string(++aliases_); }
 
