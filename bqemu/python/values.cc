@@ -64,14 +64,14 @@ py::object CellObject(const Column& column, size_t row, const py::dict& hooks) {
       py::list elements(run.length);
       for (size_t i = 0; i < run.length; ++i)
         elements[i] = CellObject(column.elements(), run.offset + i, hooks);
-      return std::move(elements);
+      return elements;
     }
     case kStruct: {
       py::dict fields;
       for (size_t i = 0; i < type.fields().size(); ++i)
         fields[py::str(type.fields()[i].name)] =
             CellObject(column.field_slots()[i], column.Slot(row), hooks);
-      return std::move(fields);
+      return fields;
     }
     default:
       return TimeObject(type.kind(), column.Get<int64_t>(row));
