@@ -37,8 +37,8 @@ TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
            "INSERT t SELECT * FROM u",
            "UPDATE t SET s = UPPER(s), day = day + 1 WHERE TRUE",
            "DELETE t WHERE n IN (SELECT n FROM u)",
-           "MERGE t USING u ON t.n = u.n WHEN MATCHED THEN UPDATE SET s = u.s WHEN NOT MATCHED "
-           "THEN INSERT ROW",
+           R"(MERGE t USING u ON t.n = u.n WHEN MATCHED THEN UPDATE SET s = u.s
+              WHEN NOT MATCHED THEN INSERT ROW)",
            "CREATE OR REPLACE TABLE t PARTITION BY day AS SELECT DISTINCT * FROM u",
            "BEGIN TRANSACTION; INSERT u SELECT * FROM t; INSERT t SELECT * FROM u; COMMIT",
        }) {
