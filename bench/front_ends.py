@@ -1,18 +1,16 @@
 """Times the test runner, mock, the server and the Python package."""
 
 import argparse
-import json
 import os
-import re
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
+
+from processes import Connection, measure_command, peak_memory, resolved, serve
 
 import bqemu
 
@@ -52,24 +50,6 @@ def median_ms(work: Callable[[], object], times: int) -> str:
     return f"{millis:.0f} ms" if millis >= 100 else f"{millis:.3g} ms"
 
 
-def peak_memory(pid: int) -> float:
-    """In MB. The child's own, where its rusage would start from this process's."""
-    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    return int(found[1]) / 1000 if found else 0
-
-
-def measure_command(*command: str) -> tuple[float, float]:
-    start = time.perf_counter()
-    peak = 0.0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, peak_memory(process.pid))
-            time.sleep(0.002)
-    if process.returncode != 0:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - start, peak
-
-
 def time_commands(binary: str) -> None:
     select = [binary, "run", "-e", "SELECT 1"]
     report("`bqemu run -e 'SELECT 1'`", median_ms(lambda: subprocess.check_output(select), 100))
@@ -89,50 +69,21 @@ def time_commands(binary: str) -> None:
         report(f"`bqemu mock`, {rows:,} rows of seven types as CSV", figure)
 
 
-class Connection:
-    """Keep-alive HTTP with as little work as possible on this side."""
-
-    def __init__(self, port: int) -> None:
-        self._socket = socket.create_connection(("127.0.0.1", port))
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._file = self._socket.makefile("rb")
-
-    def post(self, path: str, body: str = "") -> None:
-        request = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
-        self._socket.sendall((request + body).encode())
-        status, *headers = iter(self._file.readline, b"\r\n")
-        length = next(line for line in headers if line.startswith(b"Content-Length"))
-        answer = self._file.read(int(length.split()[1]))
-        if b" 200 " not in status:
-            raise SystemExit(answer.decode())
-
-    def query(self, sql: str = QUERY) -> None:
-        self.post("/bigquery/v2/projects/bqemu/queries", json.dumps({"query": sql}))
-
-
-@contextmanager
-def serve(binary: str) -> Iterator[tuple[int, int]]:
-    command = [binary, "serve", "--port=0", "--dataset=shop", "schema.sql"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout is not None
-        try:
-            yield server.pid, int(server.stdout.readline().rsplit(":", 1)[1])
-        finally:
-            server.terminate()
-
-
 def time_server(binary: str) -> None:
+    arguments = ("--dataset=shop", "schema.sql")
+
     def start() -> None:
-        with serve(binary):
+        with serve(binary, *arguments):
             pass
 
     report("`bqemu serve`, from start to listening to exit", median_ms(start, 20))
     insert = "INSERT shop.orders (id, note, price) VALUES (1, 'a', 1), (2, 'b', 2), (3, 'b', 3)"
-    with serve(binary) as (pid, port):
+    with serve(binary, *arguments) as (pid, port):
         connection = Connection(port)
         connection.query(insert)
         for done, count in ((10_000, 10_000), (90_000, 80_000), (100_000, 10_000)):
-            figure = f"{median_ms(connection.query, count)}, {peak_memory(pid):.0f} MB"
+            median = median_ms(lambda: connection.query(QUERY), count)
+            figure = f"{median}, {peak_memory(pid):.0f} MB"
             if count == 10_000:
                 report(f"a small query over HTTP, up to number {done:,}", figure)
 
@@ -166,7 +117,7 @@ def time_package() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bqemu", required=True, type=lambda path: str(Path(path).resolve()))
+    parser.add_argument("--bqemu", required=True, type=resolved)
     binary = parser.parse_args().bqemu
     print("\n| what | takes |\n| --- | --- |")
     with tempfile.TemporaryDirectory() as folder:

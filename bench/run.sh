@@ -8,6 +8,8 @@ shift
 python=$("$here/../third_party/conda_env.sh" duckdb python-duckdb)/bin/python
 "$python" "$here/compare.py" --bqemu "$build/bin/bqemu" "$@"
 (($# == 0)) || exit 0
-"$python" "$here/loading.py" --bqemu "$build/bin/bqemu"
-"$("$here/../third_party/python_env.sh" "$build")" "$here/front_ends.py" --bqemu "$build/bin/bqemu"
+"$python" "$here/files.py" --bqemu "$build/bin/bqemu"
+python=$("$here/../third_party/python_env.sh" "$build")
+"$python" "$here/front_ends.py" --bqemu "$build/bin/bqemu"
+"$python" "$here/interfaces.py" --bqemu "$build/bin/bqemu"
 "$build/bin/bqemu_benchmarks"
