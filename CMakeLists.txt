@@ -7,7 +7,7 @@ option(BQEMU_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BQEMU_STATIC_DEPENDENCIES "Prefer static libraries, so that programs start faster"
        ${PROJECT_IS_TOP_LEVEL})
 option(BQEMU_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
-option(BQEMU_SANITIZE "With Clang: ASan, UBSan and the fuzzers" OFF)
+set(BQEMU_SANITIZE "" CACHE STRING "With Clang: address (ASan, UBSan and the fuzzers) or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -39,7 +39,10 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializ
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-free-nonheap-object>"
   $<$<BOOL:${BQEMU_WARNINGS_AS_ERRORS}>:-Werror>)
 
-if(BQEMU_SANITIZE)
+if(BQEMU_SANITIZE STREQUAL "thread")
+  add_compile_options(-gline-tables-only -fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+elseif(BQEMU_SANITIZE STREQUAL "address")
   add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
     -fno-sanitize=vptr,function -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -2,6 +2,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 900
+SANITIZER ?= address
 
 .PHONY: cli all setup configure demo test test-clients sanitized sanitize fuzz bench clean
 
@@ -31,19 +32,19 @@ test-clients: setup
 
 sanitized: setup
 	third_party/install.sh clang-19 libclang-rt-19-dev
-	cmake -S . -B build-sanitize -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-19 \
-	  -DBQEMU_SANITIZE=ON -DBQEMU_BUILD_BENCHMARKS=OFF
-	cmake --build build-sanitize -j $(JOBS)
+	cmake -S . -B build-$(SANITIZER) -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-19 \
+	  -DBQEMU_SANITIZE=$(SANITIZER) -DBQEMU_BUILD_BENCHMARKS=OFF
+	cmake --build build-$(SANITIZER) -j $(JOBS)
 
 sanitize: sanitized
-	ctest --test-dir build-sanitize --output-on-failure --exclude-regex package
+	ctest --test-dir build-$(SANITIZER) -j $(JOBS) --output-on-failure --exclude-regex package
 
 fuzz: sanitized
-	tests/fuzz/run.sh build-sanitize $(FUZZ_SECONDS)
+	tests/fuzz/run.sh build-address $(FUZZ_SECONDS)
 
 bench: setup
 	$(MAKE) all
 	bench/run.sh $(BUILD)
 
 clean:
-	rm -rf $(BUILD) build-wheel build-sanitize
+	rm -rf $(BUILD) build-wheel build-address build-thread

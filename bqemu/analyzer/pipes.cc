@@ -10,9 +10,10 @@ namespace {
 
 class PipeApplier {
  public:
-  PipeApplier(Analyzer& analyzer, Relation& relation, std::deque<Scope>& scopes, Position position)
+  PipeApplier(Analyzer& analyzer, Piped& piped, std::deque<Scope>& scopes, Position position)
       : analyzer_(analyzer),
-        relation_(relation),
+        piped_(piped),
+        relation_(piped.relation),
         scopes_(scopes),
         scope_(scopes.back()),
         position_(position) {}
@@ -28,7 +29,7 @@ class PipeApplier {
   void operator()(const ast::Limit& pipe) { ApplyLimit(analyzer_, relation_, pipe, scope_); }
   void operator()(const ast::WithClause& pipe) { DefineCommonTables(analyzer_, pipe, scopes_); }
   void operator()(const ast::TableExpr* pipe) {
-    relation_ = ResolveTable(analyzer_, *pipe, scope_, &relation_);
+    relation_ = ResolveTable(analyzer_, *pipe, scope_, &piped_);
   }
 
   void operator()(const ast::SetOperation& pipe) {
@@ -121,6 +122,7 @@ class PipeApplier {
   }
 
   Analyzer& analyzer_;
+  Piped& piped_;
   Relation& relation_;
   std::deque<Scope>& scopes_;
   const Scope& scope_;
@@ -129,9 +131,9 @@ class PipeApplier {
 
 }  // namespace
 
-void ApplyPipe(Analyzer& analyzer, Relation& relation, const ast::PipeOperator& pipe,
+void ApplyPipe(Analyzer& analyzer, Piped& piped, const ast::PipeOperator& pipe,
                std::deque<Scope>& scopes) {
-  std::visit(PipeApplier(analyzer, relation, scopes, pipe.position), pipe.node);
+  std::visit(PipeApplier(analyzer, piped, scopes, pipe.position), pipe.node);
 }
 
 }  // namespace bqemu::analysis

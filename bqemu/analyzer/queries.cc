@@ -37,6 +37,20 @@ Relation ResolveStandardQuery(Analyzer& analyzer, const ast::Query& query, const
   return relation;
 }
 
+// The query as far as its first so many pipe operators.
+Relation ResolveWithPipes(Analyzer& analyzer, const ast::Query& query, size_t pipes,
+                          const Scope& scope) {
+  CheckStack();
+  std::deque<Scope> scopes;
+  scopes.emplace_back(scope, nullptr, analyzer.level());
+  DefineCommonTables(analyzer, query.with, scopes);
+  size_t applied = 0;
+  Piped piped{ResolveStandardQuery(analyzer, query, scopes.back()),
+              [&] { return ResolveWithPipes(analyzer, query, applied, scope); }};
+  for (; applied < pipes; ++applied) ApplyPipe(analyzer, piped, query.pipes[applied], scopes);
+  return Seal(analyzer, std::move(piped.relation));
+}
+
 bool IsOwnColumn(const Analyzer& analyzer, const ExprPtr& e) {
   return e->As<expr::ColumnRef>() != nullptr && !analyzer.IsParameter(IdOf(e));
 }
@@ -64,13 +78,8 @@ Relation ResolveQuery(Analyzer& analyzer, const ast::Query& query, const Scope& 
   CheckStack();
   const bool is_plain = query.with.tables.empty() && query.pipes.empty() &&
                         !std::holds_alternative<const ast::TableExpr*>(query.body);
-  if (is_plain) return ResolveStandardQuery(analyzer, query, scope);
-  std::deque<Scope> scopes;
-  scopes.emplace_back(scope, nullptr, analyzer.level());
-  DefineCommonTables(analyzer, query.with, scopes);
-  Relation relation = ResolveStandardQuery(analyzer, query, scopes.back());
-  for (const ast::PipeOperator& pipe : query.pipes) ApplyPipe(analyzer, relation, pipe, scopes);
-  return Seal(analyzer, std::move(relation));
+  return is_plain ? ResolveStandardQuery(analyzer, query, scope)
+                  : ResolveWithPipes(analyzer, query, query.pipes.size(), scope);
 }
 
 void ApplyLimit(Analyzer& analyzer, Relation& relation, const ast::Limit& limit,

@@ -13,6 +13,12 @@
 
 namespace bqemu::analysis {
 
+// The input of a pipe operator.
+struct Piped {
+  Relation relation;
+  std::function<Relation()> resolve_again;
+};
+
 // queries.cc
 Relation ResolveQuery(Analyzer& analyzer, const ast::Query& query, const Scope& scope);
 void ApplyLimit(Analyzer& analyzer, Relation& relation, const ast::Limit& limit,
@@ -48,7 +54,7 @@ void ApplyOrderBy(Analyzer& analyzer, Relation& relation, const ast::OrderBy& or
                   const Scope& scope);
 
 // pipes.cc: `scopes` keeps alive what a WITH adds, and its last is the current scope.
-void ApplyPipe(Analyzer& analyzer, Relation& relation, const ast::PipeOperator& pipe,
+void ApplyPipe(Analyzer& analyzer, Piped& piped, const ast::PipeOperator& pipe,
                std::deque<Scope>& scopes);
 
 // set_operations.cc
@@ -66,9 +72,9 @@ void DefineAs(Analyzer& analyzer, CommonTable& table, const Scope& scope,
               std::function<Relation()> resolve);
 void ShareAs(Analyzer& analyzer, CommonTable& table, Relation sealed, bool is_volatile);
 
-// tables.cc: `piped` is the input of a pipe operator.
+// tables.cc
 Relation ResolveTable(Analyzer& analyzer, const ast::TableExpr& table, const Scope& scope,
-                      Relation* piped = nullptr);
+                      Piped* piped = nullptr);
 void AppendNames(Names& names, Names more, Position position);
 
 // stored_tables.cc
@@ -98,6 +104,6 @@ std::optional<Relation> TryResolveTimeSeries(const Context& context, std::string
 // routines.cc
 Relation ResolveTableArgument(const Context& context, const ast::Expr& written);
 Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const ast::Call& call,
-                             Relation* piped, const Scope& scope, Position position);
+                             Piped* piped, const Scope& scope, Position position);
 
 }  // namespace bqemu::analysis

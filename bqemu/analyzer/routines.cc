@@ -178,7 +178,7 @@ Relation ResolveTableArgument(const Context& context, const ast::Expr& written) 
 }
 
 Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const ast::Call& call,
-                             Relation* piped, const Scope& scope, Position position) {
+                             Piped* piped, const Scope& scope, Position position) {
   if (routine.kind() != kTableFunction)
     FailAt(position, "Table-valued function not found: %s is a %s", routine.name.name,
            ObjectKindName(routine.kind()));
@@ -194,18 +194,19 @@ Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const a
           {parameter.name.name, ResolveArgument(context, routine, i, *written[i])});
       continue;
     }
-    // A piped table is analyzed already, so it cannot be analyzed again where it is used.
-    if (written[i] == nullptr && analyzer.HasCaptures())
-      NotImplemented("piping a correlated subquery into a table function", position);
-    DefineAs(analyzer, tables.emplace_back(CommonTable{parameter.name.name}), scope, [&, i] {
-      Relation table =
-          written[i] != nullptr ? ResolveTableArgument(context, *written[i]) : std::move(*piped);
-      if (const std::optional<Type>& declared = routine.parameter_types[i])
-        ConformTo(analyzer, table, *declared, position);
-      // What a piped table has in it is not known here.
-      if (written[i] == nullptr) ++analyzer.volatile_calls;
-      return Seal(analyzer, std::move(table));
-    });
+    // A piped table is analyzed already, which will do unless it uses an outer column.
+    const bool is_ready = written[i] == nullptr && !analyzer.HasCaptures();
+    DefineAs(
+        analyzer, tables.emplace_back(CommonTable{parameter.name.name}), scope, [&, i, is_ready] {
+          Relation table = is_ready                ? std::move(piped->relation)
+                           : written[i] == nullptr ? piped->resolve_again()
+                                                   : ResolveTableArgument(context, *written[i]);
+          if (const std::optional<Type>& declared = routine.parameter_types[i])
+            ConformTo(analyzer, table, *declared, position);
+          // What a piped table has in it is not known here.
+          if (is_ready) ++analyzer.volatile_calls;
+          return Seal(analyzer, std::move(table));
+        });
   }
   Relation result;
   InDefinition(scope, routine.name, true, position, [&](const Scope& root) {

@@ -156,17 +156,17 @@ void ApplySample(Analyzer& analyzer, Relation& input, const ast::Expr& written,
   input.plan.Stack(op::Filter{{MakeConstant(Value(share > 0))}});
 }
 
-Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& function,
-                              Relation* piped, const Scope& scope, Position position) {
+Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& function, Piped* piped,
+                              const Scope& scope, Position position) {
   const std::string name = ast::PathText(function.call.function);
   if (const RoutinePtr routine =
           analyzer.workspace.FindRoutine(function.call.function, scope.surroundings().defaults)) {
     return ResolveTableRoutine(analyzer, *routine, function.call, function.piped ? piped : nullptr,
                                scope, position);
   }
-  if (std::optional<Relation> series =
-          TryResolveTimeSeries({analyzer, scope, "a table function's arguments"}, AsciiUpper(name),
-                               function.call, function.piped ? piped : nullptr, position)) {
+  if (std::optional<Relation> series = TryResolveTimeSeries(
+          {analyzer, scope, "a table function's arguments"}, AsciiUpper(name), function.call,
+          function.piped ? &piped->relation : nullptr, position)) {
     return *std::move(series);
   }
   if (EqualsIgnoreCase(name, "APPENDS") || EqualsIgnoreCase(name, "CHANGES"))
@@ -177,7 +177,7 @@ Relation ResolveTableFunction(Analyzer& analyzer, const ast::TableFunction& func
 }
 
 [[gnu::noinline]] Relation ResolveUnaliased(Analyzer& analyzer, const ast::TableExpr& table,
-                                            const Scope& scope, Relation* piped) {
+                                            const Scope& scope, Piped* piped) {
   const auto input = [&](const ast::TableExpr* written) {
     return ResolveTable(analyzer, *written, scope, piped);
   };
@@ -210,9 +210,9 @@ void AppendNames(Names& names, Names more, Position position) {
 }
 
 Relation ResolveTable(Analyzer& analyzer, const ast::TableExpr& table, const Scope& scope,
-                      Relation* piped) {
+                      Piped* piped) {
   CheckStack();
-  if (table.As<ast::PipeInput>() != nullptr) return std::move(*piped);
+  if (table.As<ast::PipeInput>() != nullptr) return std::move(piped->relation);
   const auto* join = table.As<ast::Join>();
   if (const auto* sample = table.As<ast::Sample>(); join != nullptr || sample != nullptr) {
     Relation left =

@@ -12,6 +12,7 @@ namespace bqemu {
 namespace {
 
 constexpr size_t kLargestSpare = size_t{64} << 10;
+constexpr size_t kLongCopy = size_t{4} << 20;
 
 // All are from the thread's current pool.
 struct Spares {
@@ -50,6 +51,14 @@ void ReleaseSpareBuffers() {
   }
 }
 
+void CopyBytes(void* to, const void* from, size_t bytes) {
+  for (size_t done = 0; done < bytes; done += kLongCopy) {
+    if (done > 0) CheckInterruption();
+    std::memcpy(static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done,
+                std::min(bytes - done, kLongCopy));
+  }
+}
+
 Buffer::Buffer(size_t bytes) {
   const std::shared_ptr<MemoryPool>* pool =
       bytes >= MemoryPool::kSmallestBlock ? MemoryPool::Current() : nullptr;
@@ -58,6 +67,7 @@ Buffer::Buffer(size_t bytes) {
     data_ = reinterpret_cast<std::byte*>(block_ + 1);
     return;
   }
+  if (bytes > kLongCopy) CheckInterruption();
   const size_t size = MemoryPool::BlockSize(bytes);
   data_ = spares.Take(size);
   if (data_ == nullptr) data_ = (*pool)->Allocate(size);
@@ -68,7 +78,9 @@ Buffer::Buffer(size_t bytes) {
 
 Buffer Buffer::Filled(size_t bytes, int byte) {
   Buffer buffer(bytes);
-  std::memset(buffer.data(), byte, bytes);
+  InStretches(bytes, [&](size_t begin, size_t end) {
+    std::memset(buffer.data() + begin, byte, end - begin);
+  });
   return buffer;
 }
 

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "bqemu/base/interruption.h"
+
 namespace bqemu {
 
 class MemoryPool;
@@ -75,6 +77,9 @@ class Buffer {
   std::byte* data_ = nullptr;
 };
 
+// As memcpy, for so many bytes that it may have to be interrupted.
+void CopyBytes(void* to, const void* from, size_t bytes);
+
 // A vector of plain values in a Buffer: it draws on the memory pool, leaves new items
 // uninitialized, and gives its memory to a column without a copy.
 template <typename T>
@@ -118,7 +123,10 @@ class Vector {
   void resize(size_t size, T value) {
     const size_t old_size = size_;
     resize(size);
-    if (size > old_size) std::fill(data() + old_size, data() + size, value);
+    InStretches(size - std::min(size, old_size),
+                [added = data() + old_size, value](size_t begin, size_t end) {
+                  std::fill(added + begin, added + end, value);
+                });
   }
   void clear() { size_ = 0; }
   void push_back(T value) { *Extend(1) = value; }
@@ -133,7 +141,7 @@ class Vector {
  private:
   [[gnu::noinline]] void Reallocate(size_t capacity) {
     Buffer larger = Buffer::Of<T>(capacity);
-    if (size_ > 0) std::memcpy(larger.data(), data(), size_ * sizeof(T));
+    if (size_ > 0) CopyBytes(larger.data(), data(), size_ * sizeof(T));
     buffer_ = std::move(larger);
     capacity_ = capacity;
   }

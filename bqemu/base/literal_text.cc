@@ -6,6 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/base/text.h"
 
 namespace bqemu {
@@ -129,6 +130,7 @@ void AppendEscaped(std::string& out, char c, char quote, bool keep) {
 std::string Quote(std::string_view text, char quote) {
   std::string out(1, quote);
   for (const char c : text) {
+    Pace(out.size());
     if (c == '\n') {
       out += "\\n";
     } else if (c == '\r') {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/base/memory_pool.h"
 
 namespace bqemu {
@@ -31,12 +32,20 @@ struct ThreadPool::Loop {
   absl::FunctionRef<void(size_t)> body;
   size_t count;
   const std::shared_ptr<MemoryPool>* memory;
+  const Interruption* interruption;
   const Once* owner;
+  const Loop* parent;
   size_t next = 0;
   size_t running = 0;
   size_t failed_index = 0;
   std::exception_ptr failure;
+
+  bool IsWithin(const Loop& outer) const {
+    return this == &outer || (parent != nullptr && parent->IsWithin(outer));
+  }
 };
+
+thread_local const ThreadPool::Loop* ThreadPool::current_loop_ = nullptr;
 
 ThreadPool::~ThreadPool() {
   {
@@ -52,7 +61,8 @@ void ThreadPool::ParallelFor(size_t count, absl::FunctionRef<void(size_t)> body)
     for (size_t i = 0; i < count; ++i) body(i);
     return;
   }
-  Loop loop{body, count, MemoryPool::Current(), current_once};
+  Loop loop{body,         count,        MemoryPool::Current(), Interruption::Current(),
+            current_once, current_loop_};
   std::unique_lock lock(mutex_);
   if (!started_) {
     started_ = true;
@@ -61,8 +71,12 @@ void ThreadPool::ParallelFor(size_t count, absl::FunctionRef<void(size_t)> body)
   }
   open_loops_.push_back(&loop);
   changed_.notify_all();
-  while (loop.next < loop.count) RunNext(loop, lock);
-  changed_.wait(lock, [&] { return loop.running == 0; });
+  // Rather than wait for the last calls, this thread helps with the loops that they start.
+  while (loop.next < loop.count || loop.running > 0) {
+    const auto open =
+        std::ranges::find_if(open_loops_, [&](const Loop* each) { return each->IsWithin(loop); });
+    open != open_loops_.end() ? RunNext(**open, lock) : changed_.wait(lock);
+  }
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
@@ -98,10 +112,13 @@ void ThreadPool::RunNext(Loop& loop, std::unique_lock<std::mutex>& lock) {
   if (loop.next == loop.count) std::erase(open_loops_, &loop);
   ++loop.running;
   lock.unlock();
+  const Loop* outer = std::exchange(current_loop_, &loop);
   const std::exception_ptr failure = RunFor(loop.owner, [&] {
     const MemoryPool::Scope memory(loop.memory);
+    const Interruption::Scope interruption(loop.interruption);
     loop.body(index);
   });
+  current_loop_ = outer;
   lock.lock();
   --loop.running;
   if (failure && (!loop.failure || index < loop.failed_index)) {
@@ -111,6 +128,19 @@ void ThreadPool::RunNext(Loop& loop, std::unique_lock<std::mutex>& lock) {
     std::erase(open_loops_, &loop);
   }
   if (loop.next == loop.count && loop.running == 0) changed_.notify_all();
+}
+
+void ParallelFor(ThreadPool* threads, size_t count, absl::FunctionRef<void(size_t)> body) {
+  if (threads != nullptr) return threads->ParallelFor(count, body);
+  for (size_t i = 0; i < count; ++i) body(i);
+}
+
+void InParallelStretches(ThreadPool* threads, size_t size,
+                         absl::FunctionRef<void(size_t, size_t)> body) {
+  ParallelFor(threads, (size + kStretch - 1) / kStretch, [&](size_t index) {
+    if (index > 0) CheckInterruption();
+    body(index * kStretch, std::min(size, (index + 1) * kStretch));
+  });
 }
 
 }  // namespace bqemu

@@ -41,6 +41,9 @@ class ThreadPool {
  private:
   struct Loop;
 
+  // The innermost loop that this thread is working for.
+  static thread_local const Loop* current_loop_;
+
   void Work();
   void RunNext(Loop& loop, std::unique_lock<std::mutex>& lock);
 
@@ -52,5 +55,10 @@ class ThreadPool {
   bool started_ = false;
   bool stopping_ = false;
 };
+
+// These run on the caller's thread alone if `threads` is null.
+void ParallelFor(ThreadPool* threads, size_t count, absl::FunctionRef<void(size_t)> body);
+void InParallelStretches(ThreadPool* threads, size_t size,
+                         absl::FunctionRef<void(size_t, size_t)> body);
 
 }  // namespace bqemu

@@ -152,6 +152,10 @@ void Catalog::DropExpiredTables(Timestamp now) {
 std::optional<std::string> Catalog::Reapply(const Catalog& base, const Catalog& changed) {
   next_expiration_ = std::min(next_expiration_, changed.next_expiration_);
   if (base.schema_identity_ != changed.schema_identity_) RenewSchemaIdentity();
+  if (changed.project_grants_ != base.project_grants_) {
+    if (project_grants_ != base.project_grants_) return "the grants on projects";
+    project_grants_ = changed.project_grants_;
+  }
   for (const DatasetPtr& before : base.datasets_) {
     const DatasetName& name = before->definition->name;
     if (changed.FindDataset(name) != nullptr) continue;

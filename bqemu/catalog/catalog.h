@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,6 +40,8 @@ class Catalog {
   void SetTable(const ObjectName& name, TablePtr table);
   void SetRoutine(const ObjectName& name, RoutinePtr routine);
 
+  Grants& ProjectGrants(const std::string& project) { return project_grants_[project]; }
+
   // Removes the tables whose expiration_timestamp has come.
   void DropExpiredTables(Timestamp now);
 
@@ -55,6 +58,7 @@ class Catalog {
   void RenewSchemaIdentity() { schema_identity_ = std::make_shared<char>(); }
 
   std::vector<DatasetPtr> datasets_;  // In the order of their creation.
+  std::map<std::string, Grants> project_grants_;
   std::shared_ptr<const void> schema_identity_;
   Timestamp next_expiration_{INT64_MAX};  // No table expires before this.
 };

@@ -11,14 +11,15 @@
 namespace bqemu::cli {
 namespace {
 
-void PrintResult(const RunFlags& flags, size_t script, const Result& result, bool is_dry_run) {
+void PrintResult(const RunFlags& flags, size_t script, const Result& result, bool is_dry_run,
+                 ThreadPool& threads) {
   const RowSet* rows = result.row_set();
   if (flags.format == "api") return WriteRestResult(std::cout, script, result.statistics(), rows);
   if (rows == nullptr || is_dry_run) return;
-  if (flags.format == "csv") return WriteCsv(std::cout, *rows, {flags.verbatim_csv});
-  (flags.format == "json"     ? WriteJsonArray
-   : flags.format == "ndjson" ? WriteJsonLines
-                              : WriteTable)(std::cout, *rows);
+  if (flags.format == "csv") return WriteCsv(std::cout, *rows, {flags.verbatim_csv}, &threads);
+  if (flags.format == "json") return WriteJsonArray(std::cout, *rows, &threads);
+  if (flags.format == "ndjson") return WriteJsonLines(std::cout, *rows, &threads);
+  WriteTable(std::cout, *rows);
 }
 
 }  // namespace
@@ -33,6 +34,7 @@ ExitStatus RunScripts(const CommonFlags& common, const RunFlags& flags) {
   options.maximum_bytes_billed = flags.maximum_bytes_billed;
   options.explain = flags.explain;
   Database database(common.ToOptions());
+  ThreadPool printers(common.threads);
   Progress progress;
   size_t index = 0;  // Loads do not count.
   const auto fail = [&](const absl::Status& status, const std::string& report) {
@@ -55,7 +57,7 @@ ExitStatus RunScripts(const CommonFlags& common, const RunFlags& flags) {
     const bool reports = flags.stats || (options.dry_run && flags.format != "api");
     options.on_statement = [&](const Result& result) {
       progress.Interrupt([&] {
-        PrintResult(flags, index, result, options.dry_run);
+        PrintResult(flags, index, result, options.dry_run, printers);
         if (flags.explain) std::cerr << result.statistics().plan;
         if (reports) std::cerr << DescribeStatistics(result, step.name);
       });

@@ -84,7 +84,7 @@ void ColumnBuilder::Append(const Column& column, size_t offset, size_t count) {
     if (constant) {
       FillCells(from, width, count, static_cast<std::byte*>(to));
     } else {
-      std::memcpy(to, from + offset * width, count * width);
+      CopyBytes(to, from + offset * width, count * width);
     }
   };
   if (column.nulls() != nullptr &&
@@ -198,7 +198,10 @@ Column Concatenate(const Type& type, std::span<const Column> parts, TextPolicy p
     return builder.Finish().Repeat(0, size);
   }
   builder.Reserve(size);
-  for (const Column& part : parts) builder.Append(part);
+  for (const Column& part : parts) {
+    if (size > kStretch) CheckInterruption();
+    builder.Append(part);
+  }
   return builder.Finish();
 }
 

@@ -18,6 +18,7 @@ Vector<RowIndex> RowsOfUnlikeCells(CellReader<Cell> x, CellReader<Cell> y, Rows 
   RowIndex* next = rows.data();
   const auto readable = [](RowIndex row) { return row + (row == kNoRow ? 1 : 0); };
   for (RowIndex i = 0; i < y_rows.size(); ++i) {
+    Pace(i);
     if (i + kAhead < y_rows.size()) __builtin_prefetch(&y[readable(y_rows[i + kAhead])]);
     const uint32_t present = y_rows[i] != kNoRow ? 1 : 0;
     const RowIndex j = readable(y_rows[i]);
@@ -75,6 +76,7 @@ int CompareRows(const Column& a, size_t a_row, const Column& b, size_t b_row) {
 void MarkDifferent(const Column& a, const Column& b, Rows b_rows, uint8_t* differs) {
   if (a.type().is_struct() || a.type().is_array() || a.is_dictionary() || b.is_dictionary()) {
     for (size_t i = 0; i < b_rows.size(); ++i) {
+      Pace(i);
       if (b_rows[i] != kNoRow && CompareRows(a, i, b, b_rows[i]) != 0) differs[i] = 1;
     }
     return;
@@ -84,6 +86,7 @@ void MarkDifferent(const Column& a, const Column& b, Rows b_rows, uint8_t* diffe
     const CellReader<Cell> y = b.Read<Cell>();
     const Vector<RowIndex> unlike = RowsOfUnlikeCells(x, y, b_rows);
     for (size_t k = 0; k < unlike.size(); ++k) {
+      Pace(k);
       if constexpr (std::is_same_v<Cell, TextCell>) {
         if (k + kAhead < unlike.size())
           __builtin_prefetch(y[b_rows[unlike[k + kAhead]]].view().data());

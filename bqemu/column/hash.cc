@@ -70,7 +70,9 @@ void HashInto(const Column& column, uint64_t* hashes) {
 
 Vector<uint64_t> HashRows(std::span<const Column> columns, size_t size) {
   Vector<uint64_t> hashes(size, 0);
-  for (const Column& column : columns) HashInto(column, hashes.data());
+  InStretches(size, [&](size_t begin, size_t end) {
+    for (const Column& column : columns) HashInto(column.Slice(begin, end - begin), &hashes[begin]);
+  });
   return hashes;
 }
 

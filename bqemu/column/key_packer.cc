@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "bqemu/base/vectorized.h"
+#include "bqemu/column/batch.h"
 
 namespace bqemu {
 namespace {
@@ -66,8 +67,16 @@ std::optional<std::pair<int64_t, int64_t>> Int64Bounds(const Column& column) {
 
 bool KeyPacker::Pack(std::span<const Column> keys, size_t size, uint64_t* words,
                      uint8_t* outside) const {
-  std::fill_n(words, size, 0);
   bool inside = true;
+  if (size > kStretch) {
+    InStretches(size, [&](size_t begin, size_t end) {
+      const Batch some = Batch{size, {keys.begin(), keys.end()}}.Slice(begin, end - begin);
+      inside &= Pack(some.columns, some.size, words + begin,
+                     outside != nullptr ? outside + begin : nullptr);
+    });
+    return inside;
+  }
+  std::fill_n(words, size, 0);
   int next_shift = 0;
   for (size_t k = 0; k < keys.size(); ++k) {
     const Column key = AsNumbers(keys[k]);

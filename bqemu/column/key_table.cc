@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -33,6 +34,12 @@ BQEMU_VECTORIZED void FlagPresent(Rows ids, uint8_t* __restrict flags) {
   for (size_t i = 0; i < ids.size(); ++i) flags[i] = ids[i] != kNoRow ? 1 : 0;
 }
 
+Column FlagPresent(Rows ids) {
+  Vector<uint8_t> present(ids.size());
+  FlagPresent(ids, present.data());
+  return Column::Of(TypeKind::kBool, present);
+}
+
 uint64_t ScreenBit(uint64_t word, bool is_exact, size_t screen_words) {
   return (is_exact ? word : MixBits(word) >> 8) & (screen_words * 64 - 1);
 }
@@ -51,7 +58,9 @@ GroupedRows GroupSortedRows(Rows ids, size_t groups) {
   GroupedRows grouped{Vector<RowIndex>(ids.size()), Vector<ArrayCell>(groups, {})};
   std::iota(grouped.rows.begin(), grouped.rows.end(), 0);
   ArrayCell* runs = grouped.groups.data();
-  for (RowIndex row = 0; row < ids.size(); ++row) runs[ids[row]].offset = row + 1;
+  InStretches(ids.size(), [&](RowIndex begin, RowIndex end) {
+    for (RowIndex row = begin; row < end; ++row) runs[ids[row]].offset = row + 1;
+  });
   RowIndex begin = 0;
   for (ArrayCell& run : grouped.groups) {
     run = {begin, std::max(begin, run.offset) - begin};
@@ -128,25 +137,34 @@ void KeyTable::Reindex() {
   }
   if (packer_ && packer_->bits() <= DenseBits(std::max(expected_rows_, size_))) {
     array_.resize(size_t{1} << packer_->bits(), kNoRow);
-    for (RowIndex id = 0; id < size_; ++id) array_[words[id]] = id;
+    InStretches(size_, [&](RowIndex begin, RowIndex end) {
+      for (RowIndex id = begin; id < end; ++id) array_[words[id]] = id;
+    });
     return;
   }
   ReserveSlots(size_);
-  for (RowIndex id = 0; id < size_; ++id) Place({words[id], id});
+  for (RowIndex id = 0; id < size_; ++id) {
+    Pace(id);
+    Place({words[id], id});
+  }
 }
 
 void KeyTable::ReserveSlots(size_t keys) {
   if (2 * keys < slots_.size()) return;
   // Small tables stay sparse, which saves mispredicted probes while they still fit the cache.
   const size_t wanted =
-      keys < 4096 ? 4 * keys : std::max(2 * keys, std::min(8 * keys, expected_rows_));
+      keys < 4096 ? 4 * keys : std::max(2 * keys, std::min(16 * size_, 3 * expected_rows_ / 2));
   slot_bits_ = std::max(static_cast<int>(std::bit_width(wanted)), 3);
   const Vector<Slot> old = std::exchange(slots_, Vector<Slot>(size_t{1} << slot_bits_));
-  std::memset(slots_.buffer().data(), 0xFF, slots_.size() * sizeof(Slot));
+  InStretches(slots_.size(), [&](size_t begin, size_t end) {
+    std::memset(slots_.buffer().data() + begin * sizeof(Slot), 0xFF, (end - begin) * sizeof(Slot));
+  });
   // Home is the hash's high bits, so this writes the new table in order too.
-  for (const Slot& slot : old) {
-    if (slot.id != kNoRow) Place(slot);
-  }
+  InStretches(old.size(), [&](size_t begin, size_t end) {
+    for (const Slot& slot : std::span(&old[begin], end - begin)) {
+      if (slot.id != kNoRow) Place(slot);
+    }
+  });
 }
 
 void KeyTable::Place(Slot slot) {
@@ -160,6 +178,7 @@ size_t KeyTable::InsertDense(std::span<const uint64_t> words, RowIndex* ids, Row
   const auto first_id = static_cast<RowIndex>(size_);
   RowIndex added = 0;
   for (RowIndex row = 0; row < words.size(); ++row) {
+    Pace(row);
     RowIndex& entry = array[words[row]];
     const RowIndex found = entry;
     ids[row] = entry = std::min(found, first_id + added);
@@ -175,6 +194,7 @@ size_t KeyTable::InsertHashed(std::span<const uint64_t> words, RowIndex* ids, Ro
   const size_t mask = slots_.size() - 1;
   size_t added = 0;
   for (RowIndex row = 0; row < words.size(); ++row) {
+    Pace(row);
     if (row + kPrefetchDistance < words.size()) {
       __builtin_prefetch(&slots[Home(words[row + kPrefetchDistance])]);
     }
@@ -228,11 +248,12 @@ RowIndex KeyTable::FindByKey(std::span<const Column> keys, size_t row, uint64_t 
 }
 
 void KeyTable::ScreenLookups() {
-  if (is_dense() || size_ == 0) return;
+  constexpr size_t kCachedEntries = size_t{1} << 17;
+  if (size_ == 0 || (is_dense() && array_.size() <= kCachedEntries)) return;
   // A small screen can afford to let fewer strangers through.
   const auto key_bits = static_cast<int>(std::bit_width(size_));
   const int bits = std::max(key_bits + 3, std::min(key_bits + 7, 18));
-  screens_exactly_ = packer_ && packer_->bits() <= bits + 4;
+  screens_exactly_ = is_dense() || (packer_ && packer_->bits() <= bits + 4);
   screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
 
   Vector<uint64_t> words(size_ + 1);
@@ -242,31 +263,39 @@ void KeyTable::ScreenLookups() {
   } else {
     uint64_t* next = words.data();
     for (const Slot& slot : slots_) {
+      Pace(&slot - slots_.data());
       *next = slot.word;
       next += slot.id != kNoRow ? 1 : 0;
     }
   }
-  for (const uint64_t word : std::span(words.data(), size_)) {
-    const uint64_t bit = ScreenBit(word, screens_exactly_, screen_.size());
+  for (size_t id = 0; id < size_; ++id) {
+    Pace(id);
+    const uint64_t bit = ScreenBit(words[id], screens_exactly_, screen_.size());
     screen_[bit / 64] |= uint64_t{1} << bit % 64;
   }
 }
 
-void KeyTable::FindHashed(std::span<const uint64_t> words, RowIndex* ids) const {
+Vector<uint8_t> KeyTable::Screen(std::span<const uint64_t> words) const {
+  if (screen_.empty()) return {words.size(), 1};
   Vector<uint8_t> flags(words.size());
-  if (screen_.empty()) {
-    std::ranges::fill(flags, 1);
-  } else if (screens_exactly_) {
-    FlagScreened<true>(words, screen_, flags.data());
-  } else {
-    FlagScreened<false>(words, screen_, flags.data());
-  }
-  const Vector<RowIndex> wanted = TrueRows(Column::Of(TypeKind::kBool, flags));
+  screens_exactly_ ? FlagScreened<true>(words, screen_, flags.data())
+                   : FlagScreened<false>(words, screen_, flags.data());
+  return flags;
+}
+
+void KeyTable::FindScreened(std::span<const uint64_t> words, RowIndex* ids) const {
+  const Vector<RowIndex> wanted = TrueRows(Column::Of(TypeKind::kBool, Screen(words)));
   const RowIndex* rows = wanted.data();
   const size_t count = wanted.size();
+  std::fill_n(ids, words.size(), kNoRow);
+  if (is_dense()) {
+    const RowIndex* array = array_.data();
+    for (size_t i = 0, mask = array_.size() - 1; i < count; ++i)
+      ids[rows[i]] = array[words[rows[i]] & mask];
+    return;
+  }
   for (size_t i = 0; i < std::min(count, kPrefetchDistance); ++i)
     __builtin_prefetch(&slots_[Home(words[rows[i]])]);
-  std::fill_n(ids, words.size(), kNoRow);
   const size_t mask = slots_.size() - 1;
   for (size_t i = 0; i < count; ++i) {
     if (i + kPrefetchDistance < count)
@@ -287,11 +316,13 @@ void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) co
   Vector<uint64_t> words = packer_ ? Vector<uint64_t>(rows) : HashRows(keys, rows);
   Vector<uint8_t> outside(packer_ ? rows : 0, 0);
   const bool all_inside = !packer_ || packer_->Pack(keys, rows, words.data(), outside.data());
-  if (is_dense()) {
+  // The screen is worth a pass of its own if it spares most reads, or slow ones.
+  constexpr size_t kQuickEntries = size_t{1} << 21;
+  if (is_dense() && (screen_.empty() || (array_.size() <= std::min(kQuickEntries, 8 * size_)))) {
     const size_t mask = array_.size() - 1;
     for (size_t row = 0; row < rows; ++row) ids[row] = array_[words[row] & mask];
   } else {
-    FindHashed(words, ids);
+    FindScreened(words, ids);
   }
   if (!all_inside) {
     for (size_t row = 0; row < rows; ++row) ids[row] = outside[row] != 0 ? kNoRow : ids[row];
@@ -306,9 +337,21 @@ void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) co
 Vector<RowIndex> KeyTable::FindPresent(std::span<const Column> keys, size_t rows,
                                        RowIndex* ids) const {
   Find(keys, rows, ids);
-  Vector<uint8_t> present(rows);
-  FlagPresent({ids, rows}, present.data());
-  return TrueRows(Column::Of(TypeKind::kBool, present));
+  return TrueRows(FlagPresent({ids, rows}));
+}
+
+Column KeyTable::Contains(std::span<const Column> keys, size_t rows) const {
+  if (!screens_exactly_) {
+    Vector<RowIndex> ids(rows);
+    Find(keys, rows, ids.data());
+    return FlagPresent(ids);
+  }
+  Vector<uint64_t> words(rows);
+  Vector<uint8_t> outside(rows, 0);
+  const bool all_inside = packer_->Pack(DecodeAll(keys), rows, words.data(), outside.data());
+  Vector<uint8_t> flags = Screen(words);
+  if (!all_inside) std::ranges::transform(flags, outside, flags.begin(), std::greater());
+  return Column::Of(TypeKind::kBool, flags);
 }
 
 GroupedRows GroupRows(Rows ids, size_t groups) {
@@ -316,18 +359,22 @@ GroupedRows GroupRows(Rows ids, size_t groups) {
     return GroupSortedRows(ids, groups);
   GroupedRows grouped{.groups = Vector<ArrayCell>(groups, {})};
   ArrayCell* runs = grouped.groups.data();
-  for (const RowIndex id : ids) {
-    if (id != kNoRow) ++runs[id].length;
-  }
+  InStretches(ids.size(), [&](size_t begin, size_t end) {
+    for (const RowIndex id : ids.subspan(begin, end - begin)) {
+      if (id != kNoRow) ++runs[id].length;
+    }
+  });
   RowIndex total = 0;
   for (ArrayCell& run : grouped.groups) run = {std::exchange(total, total + run.length), 0};
   grouped.rows.resize(total);
   RowIndex* rows = grouped.rows.data();
-  for (RowIndex row = 0; row < ids.size(); ++row) {
-    if (ids[row] == kNoRow) continue;
-    ArrayCell& run = runs[ids[row]];
-    rows[run.offset + run.length++] = row;
-  }
+  InStretches(ids.size(), [&](RowIndex begin, RowIndex end) {
+    for (RowIndex row = begin; row < end; ++row) {
+      if (ids[row] == kNoRow) continue;
+      ArrayCell& run = runs[ids[row]];
+      rows[run.offset + run.length++] = row;
+    }
+  });
   return grouped;
 }
 

@@ -39,6 +39,9 @@ class KeyTable {
   // The same, but it returns the rows whose key is there.
   Vector<RowIndex> FindPresent(std::span<const Column> keys, size_t rows, RowIndex* ids) const;
 
+  // Flags those rows. Without their numbers, a screen may be all that it has to read.
+  Column Contains(std::span<const Column> keys, size_t rows) const;
+
   // Row i holds key number i.
   const std::vector<Column>& keys() const { return stored_; }
 
@@ -58,7 +61,8 @@ class KeyTable {
   size_t InsertDense(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
   size_t InsertHashed(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows);
 
-  void FindHashed(std::span<const uint64_t> words, RowIndex* ids) const;
+  Vector<uint8_t> Screen(std::span<const uint64_t> words) const;
+  void FindScreened(std::span<const uint64_t> words, RowIndex* ids) const;
   void Store(std::span<const Column> keys, Rows rows);
   Vector<uint8_t> FalseMatches(std::span<const Column> keys, Rows ids) const;
   RowIndex FindByKey(std::span<const Column> keys, size_t row, uint64_t word) const;
@@ -69,7 +73,7 @@ class KeyTable {
   Vector<RowIndex> array_;
   Vector<Slot> slots_;
   int slot_bits_ = 0;
-  Vector<uint64_t> screen_;  // A bit for each word that may be there; far smaller than the slots.
+  Vector<uint64_t> screen_;  // A bit for each word that may be there; far smaller than the table.
   bool screens_exactly_ = false;
   std::vector<ColumnBuilder> builders_;
   std::vector<Column> stored_;

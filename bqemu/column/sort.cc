@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "bqemu/base/limits.h"
 
 // A radix sort on 64-bit words that order as the keys do. Rows are sorted by their first word,
@@ -17,8 +19,6 @@ namespace {
 
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 constexpr size_t kInsertionSortUpTo = 24;
-constexpr size_t kParallelFrom = size_t{1} << 16;
-
 // A word of text is seven bytes, then how many bytes were left, up to eight.
 constexpr size_t kTextBytesPerWord = 7;
 constexpr int kMostTextWords = 24;
@@ -66,6 +66,10 @@ uint64_t SortWord(const TextCell& x, int word) {
   return (__builtin_bswap64(bytes) & ~uint64_t{0xFF}) | std::min(rest.size(), sizeof bytes);
 }
 
+size_t CountStretches(std::span<const Entry> entries) {
+  return (entries.size() - 1) / kStretch + 1;
+}
+
 class Sorter {
  public:
   Sorter(std::span<const Column> keys, std::span<const SortOrder> orders, size_t size,
@@ -79,11 +83,18 @@ class Sorter {
   }
 
   void Run(Rows starts, std::span<RowIndex> rows) {
-    for (size_t i = 0; i < rows.size(); ++i) entries_[i].row = rows[i];
+    InParallelStretches(threads_, rows.size(), [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) entries_[i].row = rows[i];
+    });
     const Level first = FirstLevel(0);
-    for (size_t i = 1; i < starts.size(); ++i)
-      Sort(std::span(entries_).subspan(starts[i - 1], starts[i] - starts[i - 1]), first);
-    for (size_t i = 0; i < rows.size(); ++i) rows[i] = entries_[i].row;
+    // Each stretch sorts the runs that start in it.
+    InParallelStretches(threads_, rows.size(), [&](size_t begin, size_t end) {
+      for (auto start = std::ranges::lower_bound(starts, begin); *start < end; ++start)
+        Sort(std::span(entries_).subspan(start[0], start[1] - start[0]), first);
+    });
+    InParallelStretches(threads_, rows.size(), [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) rows[i] = entries_[i].row;
+    });
   }
 
  private:
@@ -108,13 +119,63 @@ class Sorter {
     CheckStack();
     const Type& type = keys_[level.key].type();
     if (type.is_struct() || type.is_array() || level.word == kMostTextWords) {
+      size_t comparisons = 0;
       std::ranges::stable_sort(entries, [&](const Entry& a, const Entry& b) {
+        Pace(++comparisons);
         return comparator_(keys_, a.row, keys_, b.row, level.key) < 0;
       });
       return;
     }
-    LoadWords(entries, level);
+    ForEachStretch(entries,
+                   [&](std::span<Entry> some, size_t /*index*/) { LoadWords(some, level); });
     SortByWords(entries, level);
+  }
+
+  template <typename Body>
+  void ForEachStretch(std::span<Entry> entries, Body body) const {
+    if (entries.size() <= kStretch) return body(entries, 0);
+    InParallelStretches(threads_, entries.size(), [&](size_t begin, size_t end) {
+      body(entries.subspan(begin, end - begin), begin / kStretch);
+    });
+  }
+
+  // The least word and the greatest.
+  std::pair<uint64_t, uint64_t> BoundsOf(std::span<Entry> entries) const {
+    absl::InlinedVector<uint64_t, 2> bounds(2 * CountStretches(entries));
+    ForEachStretch(entries, [&](std::span<Entry> some, size_t index) {
+      uint64_t low = UINT64_MAX;
+      uint64_t high = 0;
+      for (const Entry& entry : some) {
+        low = std::min(low, uint64_t{entry.word});
+        high = std::max(high, uint64_t{entry.word});
+      }
+      bounds[2 * index] = low;
+      bounds[2 * index + 1] = high;
+    });
+    const auto [low, high] = std::ranges::minmax(bounds);
+    return {low, high};
+  }
+
+  // Copies the entries to `out`, bucket after bucket, and returns where each bucket ends.
+  template <typename BucketOf>
+  std::vector<RowIndex> Distribute(std::span<Entry> entries, size_t buckets, BucketOf bucket_of,
+                                   Entry* out) const {
+    std::vector<RowIndex> places(buckets * CountStretches(entries));
+    ForEachStretch(entries, [&](std::span<Entry> some, size_t index) {
+      RowIndex* counts = &places[index * buckets];
+      for (const Entry& entry : some) ++counts[bucket_of(entry)];
+    });
+    RowIndex total = 0;
+    for (size_t bucket = 0; bucket < buckets; ++bucket) {
+      for (size_t i = bucket; i < places.size(); i += buckets)
+        places[i] = std::exchange(total, total + places[i]);
+    }
+    ForEachStretch(entries, [&](std::span<Entry> some, size_t index) {
+      RowIndex* next = &places[index * buckets];
+      for (const Entry& entry : some) out[next[bucket_of(entry)]++] = entry;
+    });
+    places.erase(places.begin(), places.end() - static_cast<ptrdiff_t>(buckets));
+    return places;
   }
 
   void LoadWords(std::span<Entry> entries, Level level) const {
@@ -133,34 +194,30 @@ class Sorter {
 
   void SortByWords(std::span<Entry> entries, Level level) {
     if (entries.size() <= kInsertionSortUpTo) return InsertionSort(entries, level);
-    uint64_t low = UINT64_MAX;
-    uint64_t high = 0;
-    for (const Entry& entry : entries) {
-      low = std::min(low, uint64_t{entry.word});
-      high = std::max(high, uint64_t{entry.word});
-    }
+    CheckInterruption();
+    const auto [low, high] = BoundsOf(entries);
     if (low == high) return Sort(entries, NextLevel(level, entries[0].row));
 
     const int range_bits = static_cast<int>(std::bit_width(high - low));
     const int bits =
         std::min({range_bits, static_cast<int>(std::bit_width(entries.size())) - 1, 11});
-    const int shift = range_bits - bits;
-    std::vector<RowIndex> ends(size_t{1} << bits);
-    for (const Entry& entry : entries) ++ends[(entry.word - low) >> shift];
-    RowIndex total = 0;
-    for (RowIndex& end : ends) end = std::exchange(total, total + end);
     Entry* scratch = scratch_.data() + (entries.data() - entries_.data());
-    for (const Entry& entry : entries) scratch[ends[(entry.word - low) >> shift]++] = entry;
+    const std::vector<RowIndex> ends = Distribute(
+        entries, size_t{1} << bits,
+        [low = low, shift = range_bits - bits](const Entry& entry) {
+          return (entry.word - low) >> shift;
+        },
+        scratch);
 
     const auto sort_buckets = [&](size_t first, size_t last) {
       const size_t start = first == 0 ? 0 : ends[first - 1];
-      std::copy(scratch + start, scratch + ends[last - 1], entries.begin() + start);
+      CopyBytes(entries.data() + start, scratch + start, (ends[last - 1] - start) * sizeof(Entry));
       for (size_t bucket = first, begin = start; bucket < last; begin = ends[bucket++]) {
         if (ends[bucket] - begin > 1)
           SortByWords(entries.subspan(begin, ends[bucket] - begin), level);
       }
     };
-    if (threads_ == nullptr || entries.size() < kParallelFrom) return sort_buckets(0, ends.size());
+    if (threads_ == nullptr || entries.size() < kStretch) return sort_buckets(0, ends.size());
     threads_->ParallelFor(ends.size(), [&](size_t bucket) { sort_buckets(bucket, bucket + 1); });
   }
 
@@ -191,7 +248,9 @@ class Sorter {
 Vector<RowIndex> SortRows(std::span<const Column> keys, std::span<const SortOrder> orders,
                           size_t size, ThreadPool* threads) {
   Vector<RowIndex> rows(size);
-  std::iota(rows.begin(), rows.end(), 0);
+  InParallelStretches(threads, size, [&](size_t begin, size_t end) {
+    std::iota(rows.begin() + begin, rows.begin() + end, begin);
+  });
   SortEachRun(keys, orders, std::array{RowIndex{0}, static_cast<RowIndex>(size)}, rows, threads);
   return rows;
 }

@@ -1,7 +1,6 @@
 #include "bqemu/eval/filtering.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "bqemu/base/limits.h"
@@ -40,13 +39,11 @@ Column TestAllRows(std::span<const EvaluatorPtr>& conjuncts, const Batch& batch,
 }  // namespace
 
 bool IsLightCondition(const Expr& e) {
-  constexpr std::array kComparisons = {"=", "!=", "<", "<=", ">", ">="};
   const auto is_at_hand = [](const ExprPtr& side) {
     return (HasInt64Cells(side->type) || side->type.is(TypeKind::kFloat64)) &&
            (side->As<expr::ColumnRef>() != nullptr || side->is_invariant());
   };
-  return e.arguments.size() == 2 && std::ranges::all_of(e.arguments, is_at_hand) &&
-         std::ranges::any_of(kComparisons, [&](const char* name) { return e.IsCallOf(name); });
+  return e.IsComparison() && std::ranges::all_of(e.arguments, is_at_hand);
 }
 
 bool LooksUpTables(const Expr& e) {

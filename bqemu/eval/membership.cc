@@ -35,9 +35,11 @@ class ValueSet {
     if (table_.size() == 0) return Column::Constant(Value(false), size);
     constexpr size_t kFewTexts = 6;
     const bool has_few_texts = HasTextCells(needles.type()) && table_.size() <= kFewTexts;
-    Vector<bool> found = has_few_texts ? CompareWithEach(needles) : LookUp(needles);
+    Column flags = has_few_texts ? CompareWithEach(needles) : table_.Contains({&needles, 1}, size);
     const Buffer irregular = NeverEqualRows(needles);
-    if (!irregular && irregular_.size() == 0) return Column::Of(TypeKind::kBool, found);
+    if (!irregular && irregular_.size() == 0) return flags;
+
+    bool* found = flags.cell_buffer().data<bool>();  // Nobody else has them yet.
 
     Vector<uint8_t> unknown(size);
     const bool has_null = irregular_.HasNull();
@@ -51,19 +53,11 @@ class ValueSet {
         unknown[row] = Equals(needles.Repeat(row, candidates.size()), candidates).HasNull();
       }
     }
-    return Column::Of(TypeKind::kBool, found, unknown.buffer());
+    return flags.WithNulls(unknown.buffer());
   }
 
  private:
-  Vector<bool> LookUp(const Column& needles) const {
-    Vector<RowIndex> ids(needles.size());
-    table_.Find({&needles, 1}, ids.size(), ids.data());
-    Vector<bool> found(ids.size());
-    std::ranges::transform(ids, found.begin(), [](RowIndex id) { return id != kNoRow; });
-    return found;
-  }
-
-  Vector<bool> CompareWithEach(const Column& needles) const {
+  Column CompareWithEach(const Column& needles) const {
     const Column& members = table_.keys()[0];
     Vector<bool> found(needles.size(), false);
     for (size_t i = 0; i < members.size(); ++i) {
@@ -72,7 +66,7 @@ class ValueSet {
       auto* flags = found.buffer().data<uint8_t>();
       std::transform(flags, flags + found.size(), equal.cells<uint8_t>(), flags, std::bit_or());
     }
-    return found;
+    return Column::Of(TypeKind::kBool, found);
   }
 
   KeyTable table_;

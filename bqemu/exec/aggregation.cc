@@ -12,6 +12,9 @@
 namespace bqemu {
 namespace {
 
+constexpr size_t kFewestTables = 4;
+constexpr size_t kMostTables = 32;
+
 struct Grouping {
   std::vector<size_t> keys;
   std::vector<Type> key_types;
@@ -122,9 +125,8 @@ double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
   const auto twice = static_cast<double>(std::ranges::count(counts, 2));
   const double groups = seen[1] + once * (once - 1) / (2 * (twice + 1));
   // Keys that recur within a piece but not across two, such as days, go on changing.
-  constexpr double kDrift = 8;
   const bool drifts = seen[1] > 1.95 * seen[0] && twice > once / 32;
-  return std::min(all_rows, drifts ? kDrift * groups : groups);
+  return std::min(all_rows, drifts ? groups * all_rows / static_cast<double>(ids.size()) : groups);
 }
 
 class AggregateNode final : public Node {
@@ -160,7 +162,6 @@ class AggregateNode final : public Node {
 
  private:
   Stream Group(Stream input, const Frame& frame) const {
-    constexpr double kMostTables = 32;
     const size_t rows = input.EstimateRows();
     const std::vector<size_t>& keys = grouping_.keys;
     if (per_parent_)
@@ -172,27 +173,21 @@ class AggregateNode final : public Node {
     }
     if (scheduler_.IsGroupedBy(input, keys)) return FinishEachPiece(std::move(input));
 
-    // Merging is one thread's work, so it must stay small beside filling the tables.
     const auto sample = scheduler_.Peek(input);
-    const auto affordable_tables = [&](std::span<const size_t> by) {
-      return std::min(kMostTables, static_cast<double>(rows) /
-                                       (4 * EstimateGroups(sample, by, static_cast<double>(rows))));
-    };
-    const double groups =
-        keys.empty() ? 1 : EstimateGroups(sample, keys, static_cast<double>(rows));
-    double tables = std::min(kMostTables, static_cast<double>(rows) / (4 * groups));
-    if (!keys.empty() && (tables < 4 || (groups >= kMostTables && CollectsRows())))
+    double groups = keys.empty() ? 1 : EstimateGroups(sample, keys, static_cast<double>(rows));
+    if (!keys.empty() && (AreMany(groups, rows) || (groups >= kMostTables && CollectsRows())))
       return FinishEachPiece(std::move(input));
     if (const std::optional<size_t> distinct = SoleDistinctKey()) {
       std::vector<size_t> pairs = keys;
       pairs.push_back(*distinct);
-      tables = affordable_tables(pairs);
-      if (tables < 4)
+      groups = EstimateGroups(sample, pairs, static_cast<double>(rows));
+      if (AreMany(groups, rows))
         return MergeTables(scheduler_.Colocate(std::move(input), pairs), numbered, true);
     }
-    const size_t table_rows =
-        std::max(static_cast<size_t>(static_cast<double>(rows) / std::max(tables, 2.0)),
-                 scheduler_.piece_rows());
+    // Merging is one thread's work, so it must stay small beside filling the tables.
+    const size_t table_rows = std::max(
+        std::clamp(static_cast<size_t>(32 * groups), rows / kMostTables, rows / kFewestTables),
+        scheduler_.piece_rows());
     // Filters have left the estimates as they were, and tables sized by those would be too large.
     size_t sampled = 0;
     for (const Batch& batch : sample[0]) sampled += batch.size;
@@ -200,6 +195,13 @@ class AggregateNode final : public Node {
     return MergeTables(Scheduler::Coarsen(std::move(input), table_rows, false), numbered, false,
                        thinning);
   }
+
+  // Too many to merge, or to fit the cache.
+  bool AreMany(double groups, size_t rows) const {
+    return groups >
+           static_cast<double>(std::min(rows / (4 * kFewestTables), 5 * scheduler_.piece_rows()));
+  }
+
   bool CollectsRows() const {
     return std::ranges::any_of(grouping_.calls, [](const BoundCall& bound) {
       return bound.call.function->has(Function::kOrderAndLimit) && bound.call.modifiers.limit != 1;
@@ -225,15 +227,21 @@ class AggregateNode final : public Node {
                      size_t thinning = 1) const {
     std::vector<std::optional<Groups>> tables(std::max<size_t>(input.pieces.size(), 1));
     scheduler_.ParallelFor(input.pieces.size(), input.EstimateRows(), [&](size_t piece) {
-      Groups& groups = tables[piece].emplace(
-          grouping_, InputHints{input.pieces[piece].rows / thinning, disjoint}, numbered);
+      Groups groups(grouping_, {input.pieces[piece].rows / thinning, disjoint}, numbered);
       input.run(piece, [&](Batch batch) {
         groups.Add(std::move(batch));
         return true;
       });
+      // Absorbing leaves behind the values that DISTINCT has seen, which no other piece has.
+      if (disjoint && tables.size() > 1) {
+        tables[piece].emplace(grouping_, InputHints{0, true}, numbered).Absorb(groups);
+      } else {
+        tables[piece].emplace(std::move(groups));
+      }
     });
     if (!tables[0]) tables[0].emplace(grouping_, InputHints(), numbered);
     for (size_t i = 1; i < tables.size(); ++i) {
+      CheckInterruption();
       tables[0]->Absorb(*tables[i]);
       tables[i].reset();
     }

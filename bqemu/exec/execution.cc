@@ -35,9 +35,8 @@ Stream Node::OpenFor(const Frame& frame, const WantedKeys& wanted) const {
   Stream stream = Open(frame);
   stream.run = [wanted, all = std::move(stream.run)](size_t piece, Sink sink) {
     return all(piece, [&](const Batch& batch) {
-      Vector<RowIndex> ids(batch.size);
       const Vector<RowIndex> rows =
-          wanted.table->FindPresent(ColumnsAt(batch, wanted.positions), batch.size, ids.data());
+          TrueRows(wanted.table->Contains(ColumnsAt(batch, wanted.positions), batch.size));
       return rows.empty() || sink(batch.Select(rows));
     });
   };

@@ -112,16 +112,18 @@ class JoinNode final : public Node {
     }
 
     if (reads_frame && !right_->reads_frame) return LookUp(left_->Open(frame), frame);
-    const auto open_left = [&] { return left_->Open(frame); };
     Batch right = Collect(right_->Open(frame));
-    if (reads_frame || !OutgrowsCache(right))
-      return Pair(Build(std::move(right)), open_left, frame.random);
+    if (right.size == 0 && !KeepsLeft()) return {};
+    Stream left = left_->Open(frame);
+    // Moving many more rows than the table has would cost more than their cache misses.
+    if (reads_frame || left.EstimateRows() > 4 * right.size || !OutgrowsCache(right))
+      return Pair(Build(std::move(right)), std::move(left), frame.random);
 
     // Both sides are cut by their keys, and then each piece is a small join of its own.
     const size_t buckets = scheduler_.BucketsFor(2 * right.size);
     Stream rights =
         scheduler_.Shuffle(scheduler_.FromBatches({std::move(right)}), right_keys_, buckets);
-    Stream lefts = scheduler_.Shuffle(open_left(), left_key_columns_, buckets);
+    Stream lefts = scheduler_.Shuffle(std::move(left), left_key_columns_, buckets);
     Stream joined{lefts.pieces};
     joined.run = [this, rights = std::move(rights), lefts = std::move(lefts),
                   random = frame.random](size_t bucket, Sink sink) {
@@ -129,8 +131,8 @@ class JoinNode final : public Node {
         return Stream{{all.pieces[bucket]},
                       [&all, bucket](size_t, Sink next) { return all.run(bucket, next); }};
       };
-      const Stream pairs = Pair(
-          Build(Collect(piece_of(rights))), [&] { return piece_of(lefts); }, random.Derive(bucket));
+      const Stream pairs =
+          Pair(Build(Collect(piece_of(rights))), piece_of(lefts), random.Derive(bucket));
       for (size_t piece = 0; piece < pairs.pieces.size(); ++piece) {
         if (!pairs.run(piece, sink)) return false;
       }
@@ -143,6 +145,8 @@ class JoinNode final : public Node {
   bool KeepsLeft() const { return join_.kind == Kind::kLeft || join_.kind == Kind::kFull; }
   bool KeepsRight() const { return join_.kind == Kind::kRight || join_.kind == Kind::kFull; }
 
+  bool OneRowWillDo() const { return join_.kind == Kind::kSemi && conjuncts_.empty(); }
+
   bool HasPlainKeys() const {
     return !right_keys_.empty() && left_key_columns_.size() == right_keys_.size();
   }
@@ -154,18 +158,18 @@ class JoinNode final : public Node {
   // The right side is the same each time, so it is built once: whole, or if there is only this
   // time, from the rows that `left` asks for.
   Stream LookUp(Stream left, const Frame& frame) const {
-    const auto open_left = [&] { return std::move(left); };
-    const std::optional<Batch> asking = frame.is_only && HasPlainKeys() && !KeepsRight()
-                                            ? scheduler_.CollectIfFew(left, left_->columns)
-                                            : std::nullopt;
+    const std::optional<Batch> asking =
+        frame.is_only && HasPlainKeys() && !KeepsRight()
+            ? scheduler_.CollectIfFew(left, left_->columns, frame.arguments->size)
+            : std::nullopt;
     if (!asking) {
       const auto build = [&] { return Build(Collect(right_->Open(frame))); };
-      return Pair(built_.Get(scheduler_.run(), build), open_left, frame.random);
+      return Pair(built_.Get(scheduler_.run(), build), std::move(left), frame.random);
     }
     Vector<RowIndex> ids;
     const auto table =
         std::make_shared<const KeyTable>(IndexKeys(ColumnsAt(*asking, left_key_columns_), ids));
-    return Pair(Build(Collect(right_->OpenFor(frame, {right_keys_, table}))), open_left,
+    return Pair(Build(Collect(right_->OpenFor(frame, {right_keys_, table}))), std::move(left),
                 frame.random);
   }
 
@@ -180,8 +184,7 @@ class JoinNode final : public Node {
     return bounds && Int128{bounds->second} - bounds->first > 4 * Int128{right.size};
   }
 
-  Stream Pair(const std::shared_ptr<const BuildSide>& side, absl::FunctionRef<Stream()> open_left,
-              RandomKey random) const {
+  Stream Pair(const std::shared_ptr<const BuildSide>& side, Stream left, RandomKey random) const {
     const bool keeps_left = KeepsLeft();
     const bool keeps_right = KeepsRight();
     if (side->rows.size == 0 && !keeps_left) return {};
@@ -191,9 +194,9 @@ class JoinNode final : public Node {
     const size_t fan_out = std::max<size_t>(
         side->rows.size / (side->table ? std::max<size_t>(side->table->size(), 1) : 1), 1);
     Stream pairs = PairRows(
-        scheduler_, open_left(), random,
-        [this, side](Batch left, EvalContext& context) {
-          return Probe(*side, std::move(left), context);
+        scheduler_, std::move(left), random,
+        [this, side](Batch rows, EvalContext& context) {
+          return Probe(*side, std::move(rows), context);
         },
         rules, fan_out, reads_frame || fan_out < 4 ? 0 : scheduler_.piece_rows());
     if (!keeps_right) return pairs;
@@ -238,8 +241,7 @@ class JoinNode final : public Node {
 
     Vector<RowIndex> ids;
     const KeyTable& table = side->table.emplace(IndexKeys(keys, ids));
-    const bool one_row_will_do = join_.kind == Kind::kSemi && conjuncts_.empty();
-    bool one_row_each = one_row_will_do || (table.size() == size && std::ranges::is_sorted(ids));
+    bool one_row_each = OneRowWillDo() || (table.size() == size && std::ranges::is_sorted(ids));
     for (size_t k = 0; k < keys.size(); ++k) {
       const Buffer unmatchable = join_.keys[k].nulls_match ? Buffer() : NeverEqualRows(keys[k]);
       for (size_t row = 0; unmatchable && row < size; ++row)
@@ -256,9 +258,13 @@ class JoinNode final : public Node {
       return {std::move(left), side.rows,
               Vector<ArrayCell>(size, {0, static_cast<RowIndex>(side.rows.size)})};
     }
+    const Batch keys = EvaluateAll(left_keys_, left, left, context);
+    if (OneRowWillDo() && side.by_key.groups.empty()) {
+      const Vector<RowIndex> present = TrueRows(side.table->Contains(keys.columns, size));
+      return {left.Select(present), side.rows, Vector<ArrayCell>(present.size(), {0, 1})};
+    }
     Vector<RowIndex> ids(size);
-    const Vector<RowIndex> present = side.table->FindPresent(
-        EvaluateAll(left_keys_, left, left, context).columns, size, ids.data());
+    const Vector<RowIndex> present = side.table->FindPresent(keys.columns, size, ids.data());
     if (!KeepsLeft() && present.size() < size) {
       size = present.size();
       for (size_t i = 0; i < size; ++i) ids[i] = ids[present[i]];

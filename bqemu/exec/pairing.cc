@@ -60,7 +60,7 @@ class Pairer {
     RowIndex row = 0;
     RowIndex taken = 0;  // Of the current row's run.
     while (remaining > 0) {
-      scheduler_.run().environment.CheckCancellation();
+      CheckInterruption();
       const size_t rest_of_run = in_.runs[row].length - taken;
       const bool slices = may_slice && rest_of_run >= std::max<size_t>(capacity / 4, 1);
       const size_t count = std::min(capacity, slices ? rest_of_run : remaining);

@@ -2,40 +2,14 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <iterator>
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "bqemu/column/compare.h"
-#include "bqemu/column/hash.h"
-#include "bqemu/column/key_table.h"
 
 namespace bqemu {
 namespace {
-
-// Piece i is the batches from starts[i] to starts[i + 1].
-struct StoredPieces {
-  std::vector<Batch> batches;
-  std::vector<size_t> starts{0};
-};
-
-Stream Replay(const Scheduler& scheduler, StoredPieces stored) {
-  Stream stream;
-  for (size_t i = 1; i < stored.starts.size(); ++i) {
-    size_t rows = 0;
-    for (size_t b = stored.starts[i - 1]; b < stored.starts[i]; ++b) rows += stored.batches[b].size;
-    stream.pieces.push_back({rows});
-  }
-  stream.run = [&scheduler, stored = std::move(stored)](size_t piece, Sink sink) {
-    for (size_t b = stored.starts[piece]; b < stored.starts[piece + 1]; ++b) {
-      if (!scheduler.Emit(stored.batches[b], sink)) return false;
-    }
-    return true;
-  };
-  return stream;
-}
 
 // For each piece of `stream`, a place for its batches. A piece that has them is not run again.
 std::span<std::optional<std::vector<Batch>>> RememberPieces(Stream& stream) {
@@ -83,13 +57,11 @@ void DecodeAt(Batch& batch, std::span<const size_t> positions) {
 }
 
 void Scheduler::ParallelFor(size_t count, size_t rows, absl::FunctionRef<void(size_t)> body) const {
-  if (run_.threads != nullptr && rows > piece_rows() / 2)
-    return run_.threads->ParallelFor(count, body);
-  for (size_t i = 0; i < count; ++i) body(i);
+  bqemu::ParallelFor(rows > piece_rows() / 2 ? run_.threads : nullptr, count, body);
 }
 
 bool Scheduler::Emit(Batch batch, Sink sink) const {
-  run_.environment.CheckCancellation();
+  CheckInterruption();
   if (batch.size <= batch_rows()) return batch.size == 0 || sink(std::move(batch));
   for (size_t offset = 0; offset < batch.size; offset += batch_rows()) {
     if (!Emit(batch.Slice(offset, std::min(batch_rows(), batch.size - offset)), sink)) return false;
@@ -97,14 +69,29 @@ bool Scheduler::Emit(Batch batch, Sink sink) const {
   return true;
 }
 
+Stream Scheduler::FromPieces(std::vector<std::vector<Batch>> pieces) const {
+  Stream stream;
+  for (const std::vector<Batch>& batches : pieces) {
+    Stream::Piece& piece = stream.pieces.emplace_back();
+    for (const Batch& batch : batches) piece.rows += batch.size;
+  }
+  stream.run = [this, pieces = std::move(pieces)](size_t piece, Sink sink) {
+    return std::ranges::all_of(pieces[piece],
+                               [&](const Batch& batch) { return Emit(batch, sink); });
+  };
+  return stream;
+}
+
 Stream Scheduler::FromBatches(std::vector<Batch> batches) const {
-  StoredPieces stored;
-  size_t rows = 0;
+  std::vector<std::vector<Batch>> pieces;
+  size_t rows = piece_rows();
   const auto add = [&](Batch batch) {
-    rows += stored.batches.emplace_back(std::move(batch)).size;
-    if (rows < piece_rows()) return;
-    stored.starts.push_back(stored.batches.size());
-    rows = 0;
+    if (batch.size == 0) return;
+    if (rows >= piece_rows()) {
+      pieces.emplace_back();
+      rows = 0;
+    }
+    rows += pieces.back().emplace_back(std::move(batch)).size;
   };
   for (Batch& batch : batches) {
     size_t offset = 0;
@@ -112,8 +99,7 @@ Stream Scheduler::FromBatches(std::vector<Batch> batches) const {
       add(batch.Slice(offset, piece_rows()));
     add(offset == 0 ? std::move(batch) : batch.Slice(offset, batch.size - offset));
   }
-  if (rows > 0) stored.starts.push_back(stored.batches.size());
-  return Replay(*this, std::move(stored));
+  return FromPieces(std::move(pieces));
 }
 
 std::vector<Batch> Scheduler::Collect(const Stream& stream) const {
@@ -171,9 +157,9 @@ std::array<std::span<const Batch>, 2> Scheduler::Peek(Stream& stream) const {
   return {*done[0], *done[middle]};
 }
 
-std::optional<Batch> Scheduler::CollectIfFew(Stream& stream,
-                                             std::span<const PlanColumn> columns) const {
-  const size_t few = 4 * piece_rows();
+std::optional<Batch> Scheduler::CollectIfFew(Stream& stream, std::span<const PlanColumn> columns,
+                                             size_t allowed) const {
+  const size_t few = std::max({4 * piece_rows(), stream.EstimateRows() / 16, allowed});
   const auto done = RememberPieces(stream);
   std::atomic<size_t> rows = 0;
   ParallelFor(done.size(), stream.EstimateRows(), [&](size_t piece) {
@@ -181,81 +167,6 @@ std::optional<Batch> Scheduler::CollectIfFew(Stream& stream,
     for (const Batch& batch : done[piece].emplace(RunPiece(stream, piece))) rows += batch.size;
   });
   return rows > few ? std::nullopt : std::optional(CollectWhole(stream, columns));
-}
-
-bool Scheduler::IsGroupedBy(const Stream& stream, std::span<const size_t> keys) const {
-  const auto is_key = [&](size_t position) { return std::ranges::count(keys, position) > 0; };
-  if (stream.grouped_by.empty() || !std::ranges::all_of(stream.grouped_by, is_key)) return false;
-  size_t largest = 0;
-  size_t current = 0;
-  for (const Stream::Piece& piece : stream.pieces) {
-    current = (piece.starts_group ? 0 : current) + piece.rows;
-    largest = std::max(largest, current);
-  }
-  return largest <= std::max(stream.EstimateRows() / 2, 4 * piece_rows());
-}
-
-Stream Scheduler::Colocate(Stream stream, std::span<const size_t> keys) const {
-  if (IsGroupedBy(stream, keys)) return Coarsen(std::move(stream), piece_rows(), true);
-  if (keys.empty() || stream.EstimateRows() <= 2 * piece_rows())
-    return Coarsen(std::move(stream), SIZE_MAX, false);
-  const size_t buckets = BucketsFor(stream.EstimateRows());
-  return Shuffle(std::move(stream), keys, buckets);
-}
-
-size_t Scheduler::BucketsFor(size_t rows) const {
-  constexpr size_t kMostBuckets = 256;
-  return std::clamp<size_t>(std::bit_ceil(rows / piece_rows()), 4, kMostBuckets);
-}
-
-// Sorts each piece's rows by the hash of their keys. A new piece is one range of hashes of all.
-Stream Scheduler::Shuffle(Stream stream, std::span<const size_t> keys, size_t buckets) const {
-  const size_t rows = stream.EstimateRows();
-  stream = Coarsen(std::move(stream), piece_rows(), false);
-
-  struct Sorted {
-    Batch rows;
-    Vector<ArrayCell> buckets;
-  };
-  auto sorted = std::make_shared<std::vector<std::vector<Sorted>>>(stream.pieces.size());
-  ParallelFor(stream.pieces.size(), rows, [&](size_t piece) {
-    std::vector<Batch> pending;
-    size_t pending_rows = 0;
-    const auto flush = [&] {
-      const Batch batch = ConcatenateAll(std::exchange(pending, {}));
-      const Vector<uint64_t> hashes = HashRows(ColumnsAt(batch, keys), batch.size);
-      Vector<RowIndex> ids(batch.size);
-      std::ranges::transform(hashes, ids.begin(),
-                             [&](uint64_t hash) { return (hash >> 24) & (buckets - 1); });
-      GroupedRows grouped = GroupRows(ids, buckets);
-      (*sorted)[piece].push_back({batch.Gather(grouped.rows), std::move(grouped.groups)});
-      pending_rows = 0;
-    };
-    stream.run(piece, [&](Batch batch) {
-      pending_rows += pending.emplace_back(std::move(batch)).size;
-      if (pending_rows >= piece_rows()) flush();
-      return true;
-    });
-    if (pending_rows > 0) flush();
-  });
-
-  Stream shuffled{std::vector<Stream::Piece>(buckets, {0}), nullptr, {keys.begin(), keys.end()}};
-  for (const std::vector<Sorted>& parts : *sorted) {
-    for (const Sorted& part : parts) {
-      for (size_t bucket = 0; bucket < buckets; ++bucket)
-        shuffled.pieces[bucket].rows += part.buckets[bucket].length;
-    }
-  }
-  shuffled.run = [this, sorted](size_t bucket, Sink sink) {
-    for (const std::vector<Sorted>& parts : *sorted) {
-      for (const Sorted& part : parts) {
-        const ArrayCell run = part.buckets[bucket];
-        if (run.length > 0 && !Emit(part.rows.Slice(run.offset, run.length), sink)) return false;
-      }
-    }
-    return true;
-  };
-  return shuffled;
 }
 
 }  // namespace bqemu

@@ -60,6 +60,7 @@ class Scheduler {
   // Pushes a batch of any size as batches of the usual size.
   bool Emit(Batch batch, Sink sink) const;
 
+  Stream FromPieces(std::vector<std::vector<Batch>> pieces) const;
   Stream FromBatches(std::vector<Batch> batches) const;
   std::vector<Batch> Collect(const Stream& stream) const;
 
@@ -72,8 +73,10 @@ class Scheduler {
   // Runs the first and the middle piece now, and keeps their batches for when they are run again.
   std::array<std::span<const Batch>, 2> Peek(Stream& stream) const;
 
-  // All rows as one batch of `columns`, unless they are many. Then `stream` still yields them.
-  std::optional<Batch> CollectIfFew(Stream& stream, std::span<const PlanColumn> columns) const;
+  // All rows as one batch of `columns`, if they are a few pieces' worth, a small share of the
+  // estimate or at most `allowed`. Otherwise `stream` still yields them.
+  std::optional<Batch> CollectIfFew(Stream& stream, std::span<const PlanColumn> columns,
+                                    size_t allowed = 0) const;
 
   // Whether rows that agree in `keys` are in one group already, and the groups even enough to
   // keep all threads busy.
@@ -87,6 +90,14 @@ class Scheduler {
   size_t BucketsFor(size_t rows) const;
 
  private:
+  // `number` gives each row of a batch its bucket.
+  using Numbering = absl::FunctionRef<void(const Batch&, std::span<RowIndex>)>;
+  Stream Distribute(Stream stream, std::span<const size_t> keys, size_t buckets,
+                    Numbering number) const;
+
+  // Recuts by ranges of an integer key, unless the batches are too far from its order.
+  std::optional<Stream> CutByRanges(std::span<const Batch> batches, size_t key) const;
+
   const RunContext& run_;
   Granularity granularity_;
 };

@@ -39,6 +39,7 @@ void FindByValue(const WindowFrame::Bound& bound, bool is_end, const WindowRows&
   ForEachRun(rows.partitions, [&](RowIndex begin, RowIndex end) {
     RowIndex at = begin;
     for (RowIndex row = begin; row < end; ++row) {
+      Pace(row);
       const std::optional<Cell> target = Shifted(cells[row], offset, forward != order.descending);
       const auto side = [&](RowIndex other) {
         if (cells.IsNull(row)) return cells.IsNull(other) ? 0 : -null_side;

@@ -14,13 +14,19 @@ bool IsWholePartition(const WindowFrame& frame) {
          frame.end.kind == WindowFrame::Kind::kUnboundedFollowing;
 }
 
+void Feed(Accumulator& accumulator, Rows groups, const Batch& inputs) {
+  InStretches(inputs.size, [&](size_t begin, size_t end) {
+    accumulator.Update(groups.subspan(begin, end - begin),
+                       inputs.Slice(begin, end - begin).columns);
+  });
+}
+
 // Leaves in group i the aggregate of row i's frame, in a number of merges that is linear in the
 // rows.
 //
 // Frames only slide forward, so one is a queue, kept as two stacks. The rows before `pivot` each
 // hold the aggregate from themselves up to the pivot, and one running group holds those after it.
-void SlideOverFrames(Accumulator& accumulator, std::span<const Column> inputs,
-                     const FrameBounds& frames) {
+void SlideOverFrames(Accumulator& accumulator, const Batch& inputs, const FrameBounds& frames) {
   const auto size = static_cast<RowIndex>(frames.begins.size());
   Vector<RowIndex> from;
   Vector<RowIndex> to;
@@ -34,6 +40,7 @@ void SlideOverFrames(Accumulator& accumulator, std::span<const Column> inputs,
   RowIndex pivot = 0;
   RowIndex next = 0;
   for (RowIndex row = 0; row < size; ++row) {
+    Pace(row);
     const RowIndex begin = frames.begins[row];
     const RowIndex end = frames.ends[row];
     if (begin > pivot) {
@@ -42,23 +49,27 @@ void SlideOverFrames(Accumulator& accumulator, std::span<const Column> inputs,
       pivot = next = end;
       ++running;
     }
-    for (; next < end; ++next) merge(size + next, running);
+    for (; next < end; ++next) {
+      Pace(next);
+      merge(size + next, running);
+    }
     if (begin < pivot) merge(size + begin, row);
     if (next > pivot) merge(running, row);
   }
   accumulator.Resize(running + 1);
   Vector<RowIndex> singles(size);
   std::iota(singles.begin(), singles.end(), size);
-  accumulator.Update(singles, inputs);
-  accumulator.Merge(accumulator, from, to);
+  Feed(accumulator, singles, inputs);
+  InStretches(from.size(), [&](size_t begin, size_t end) {
+    accumulator.Merge(accumulator, {&from[begin], end - begin}, {&to[begin], end - begin});
+  });
 }
 
 // For an aggregate whose result is as large as its frame, there is nothing to save.
-void FeedEachFrame(Accumulator& accumulator, const Batch& inputs, const FrameBounds& frames,
-                   const Environment& environment) {
+void FeedEachFrame(Accumulator& accumulator, const Batch& inputs, const FrameBounds& frames) {
   accumulator.Resize(inputs.size);
   for (RowIndex row = 0; row < inputs.size; ++row) {
-    environment.CheckCancellation();
+    CheckInterruption();
     const size_t count = frames.ends[row] - frames.begins[row];
     if (count > 0)
       accumulator.Update(Vector<RowIndex>(count, row),
@@ -163,7 +174,7 @@ class WindowNode final : public Node {
                              size_t partitions) const {
     const std::unique_ptr<Accumulator> accumulator = NewAccumulator(bound, batch.size);
     accumulator->Resize(partitions);
-    accumulator->Update(ids, ColumnsAt(batch, bound.inputs));
+    Feed(*accumulator, ids, {batch.size, ColumnsAt(batch, bound.inputs)});
     Call call(*bound.site, scheduler_.run().environment, {}, partitions);
     return accumulator->Finish(call).Gather(ids);
   }
@@ -171,7 +182,6 @@ class WindowNode final : public Node {
   Column ComputeCall(size_t index, const Batch& sorted, WindowRows rows) const {
     const BoundCall& bound = calls_[index];
     const Overload& overload = *bound.call.overload;
-    const Environment& environment = scheduler_.run().environment;
     const Batch inputs{sorted.size, ColumnsAt(sorted, bound.inputs)};
     FrameBounds frames;
     if (overload.make_accumulator != nullptr || bound.call.function->has(Function::kFrame)) {
@@ -180,14 +190,13 @@ class WindowNode final : public Node {
                           ordered ? &sorted.columns[order_keys_[0]] : nullptr,
                           ordered ? orders_[0] : SortOrder());
     }
-    Call call(*bound.site, environment, inputs.columns, sorted.size);
+    Call call(*bound.site, scheduler_.run().environment, inputs.columns, sorted.size);
     if (overload.window_kernel != nullptr) {
       return overload.window_kernel(call, {rows.partitions, rows.peers, frames.begins, frames.ends,
                                            bound.call.modifiers.ignore_nulls});
     }
     const std::unique_ptr<Accumulator> accumulator = NewAccumulator(bound, sorted.size);
-    accumulator->keeps_rows() ? FeedEachFrame(*accumulator, inputs, frames, environment)
-                              : SlideOverFrames(*accumulator, inputs.columns, frames);
+    (accumulator->keeps_rows() ? FeedEachFrame : SlideOverFrames)(*accumulator, inputs, frames);
     return accumulator->Finish(call);
   }
 

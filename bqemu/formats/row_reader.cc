@@ -93,7 +93,7 @@ RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& optio
   std::vector<std::optional<PieceOutcome>> outcomes(pieces.size());
   for (std::vector<size_t> due{0}; !due.empty();) {
     const auto read = [&](size_t turn) {
-      request.environment.CheckCancellation();
+      CheckInterruption();
       const FilePiece& piece = pieces[due[turn]];
       PieceOutcome& outcome = outcomes[due[turn]].emplace(PieceOutcome{agreed});
       ReadContext context{.source = *piece.source,
@@ -103,8 +103,7 @@ RowSet ReadPieces(const std::vector<FilePiece>& pieces, const ReadOptions& optio
       piece.source->CheckUtf8(piece.text);
       outcome.rows = piece.read(piece.text, outcome.reader, context);
     };
-    if (request.threads != nullptr) request.threads->ParallelFor(due.size(), read);
-    for (size_t turn = 0; request.threads == nullptr && turn < due.size(); ++turn) read(turn);
+    ParallelFor(request.threads, due.size(), read);
     for (const size_t index : std::exchange(due, {})) agreed.Merge(outcomes[index]->reader);
     for (size_t index = 0; index < pieces.size(); ++index) {
       if (!outcomes[index] || !outcomes[index]->reader.SameAs(agreed)) due.push_back(index);

@@ -5,7 +5,6 @@
 #include "bqemu/base/thread_pool.h"
 #include "bqemu/column/batch.h"
 #include "bqemu/formats/source.h"
-#include "bqemu/functions/call.h"
 
 namespace bqemu {
 
@@ -14,7 +13,6 @@ struct ReadRequest {
   bool extends_schema = false;     // With what it lacks, rather than fail.
   const FileSupport* files = nullptr;
   ThreadPool* threads = nullptr;
-  Environment environment;
 };
 
 // The rows of one or more files, in just the columns that they name. A bad cell fails with its

@@ -12,17 +12,43 @@
 namespace bqemu {
 namespace {
 
-void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view separator) {
+// Writes what `append(text, batch)` makes of each batch. While one thread writes a round of texts,
+// the others make the next.
+void WriteBatches(std::ostream& out, const RowSet& rows, ThreadPool* threads,
+                  absl::FunctionRef<void(std::string&, const Batch&)> append) {
+  constexpr size_t kBatchesInRound = 32;
+  const bool is_parallel = threads != nullptr && rows.CountRows() > kStretch;
+  std::vector<std::string> made(is_parallel ? kBatchesInRound : 1);
+  std::vector<std::string> making(made.size());
+  for (size_t first = 0; first < rows.batches.size() + made.size(); first += made.size()) {
+    const auto work = [&](size_t task) {
+      if (task == 0) {
+        for (std::string& text : made) {
+          out << text;
+          text.clear();
+        }
+      } else if (first + task <= rows.batches.size()) {
+        // Neighbouring strings share a cache line.
+        std::string text = std::move(making[task - 1]);
+        append(text, rows.batches[first + task - 1]);
+        making[task - 1] = std::move(text);
+      }
+    };
+    CheckInterruption();
+    ParallelFor(is_parallel ? threads : nullptr, made.size() + 1, work);
+    std::swap(made, making);
+  }
+}
+
+void WriteJsonObjects(std::ostream& out, const RowSet& rows, std::string_view separator,
+                      ThreadPool* threads) {
   const Type row_type = Type::Struct(rows.schema);
-  std::string text;
-  std::string_view before;
-  for (const Batch& batch : rows.batches) {
+  const auto first = std::ranges::find_if(rows.batches, &Batch::size);
+  WriteBatches(out, rows, threads, [&](std::string& text, const Batch& batch) {
     const Column objects = Column::Struct(row_type, batch.size, batch.columns);
     for (size_t row = 0; row < batch.size; ++row)
-      AppendCellJson(text += std::exchange(before, separator), objects, row);
-    out << text;
-    text.clear();
-  }
+      AppendCellJson(row == 0 &&& batch == &* first ? text : text += separator, objects, row);
+  });
 }
 
 TerminalText CellText(const Column& column, size_t row, size_t widest) {
@@ -95,25 +121,21 @@ TerminalText::TerminalText(std::string_view raw, size_t widest) {
   }
 }
 
-void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style) {
+void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style, ThreadPool* threads) {
   const CsvWriter writer(rows.schema, style);
-  std::string text;
-  writer.AppendHeader(text);
-  for (const Batch& batch : rows.batches) {
-    writer.AppendRows(text, batch);
-    out << text;
-    text.clear();
-  }
-  out << text;
+  std::string header;
+  writer.AppendHeader(header);
+  WriteBatches(out << header, rows, threads,
+               [&](std::string& text, const Batch& batch) { writer.AppendRows(text, batch); });
 }
 
-void WriteJsonArray(std::ostream& out, const RowSet& rows) {
-  WriteJsonObjects(out << '[', rows, ",\n ");
+void WriteJsonArray(std::ostream& out, const RowSet& rows, ThreadPool* threads) {
+  WriteJsonObjects(out << '[', rows, ",\n ", threads);
   out << "]\n";
 }
 
-void WriteJsonLines(std::ostream& out, const RowSet& rows) {
-  WriteJsonObjects(out, rows, "\n");
+void WriteJsonLines(std::ostream& out, const RowSet& rows, ThreadPool* threads) {
+  WriteJsonObjects(out, rows, "\n", threads);
   if (rows.CountRows() > 0) out << '\n';
 }
 

@@ -6,16 +6,18 @@
 #include <string>
 #include <string_view>
 
+#include "bqemu/base/thread_pool.h"
 #include "bqemu/column/batch.h"
 #include "bqemu/formats/csv_writer.h"
 
 namespace bqemu {
 
-void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style = {});
+void WriteCsv(std::ostream& out, const RowSet& rows, CsvStyle style = {},
+              ThreadPool* threads = nullptr);
 
 // One object a row, with the encodings of TO_JSON_STRING: as an array, or one to a line.
-void WriteJsonArray(std::ostream& out, const RowSet& rows);
-void WriteJsonLines(std::ostream& out, const RowSet& rows);
+void WriteJsonArray(std::ostream& out, const RowSet& rows, ThreadPool* threads = nullptr);
+void WriteJsonLines(std::ostream& out, const RowSet& rows, ThreadPool* threads = nullptr);
 
 // Aligned columns for a terminal. Control characters are shown as escapes.
 void WriteTable(std::ostream& out, const RowSet& rows);

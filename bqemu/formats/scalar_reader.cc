@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "bqemu/functions/cast.h"
@@ -13,6 +14,9 @@ using enum TypeKind;
 using enum SpellingStyle;
 
 constexpr size_t kStyles = 4;
+
+// With more distinct values than this, a column holds amounts.
+constexpr size_t kMostLabels = 1000;
 
 constexpr auto kGuesses = std::to_array<std::pair<TypeKind, SpellingStyle>>(
     {{kBool, kPlain},       {kInt64, kPlain},      {kFloat64, kPlain},     {kNumeric, kPlain},
@@ -72,15 +76,39 @@ std::variant<Column, size_t> ScalarReader::TryRead(RawCells cells, Spelling spel
   return second;
 }
 
+bool ScalarReader::Clashes(double number, size_t final_zeros) {
+  return final_zeros_.try_emplace(number, final_zeros).first->second != final_zeros;
+}
+
+// Versions 1.1 and 1.10 would become one number.
+bool ScalarReader::LooksLikeLabels(const Column& numbers, RawCells cells) {
+  for (size_t row = 0; row < cells.size() && final_zeros_.size() < kMostLabels; ++row) {
+    if (numbers.IsNull(row) || cells[row].token != RawCell::Token::kText) continue;
+    const std::string_view text = cells[row].text();
+    const double number = numbers.Get<double>(row);
+    const size_t last = text.find_last_not_of(' ');
+    if (number > std::floor(number) && Clashes(number, last - text.find_last_not_of('0', last)))
+      return true;
+  }
+  return false;
+}
+
 Column ScalarReader::Read(RawCells cells, std::string_view column, const ReadContext& context) {
   size_t furthest = 0;
-  for (; index_ < (declared_ ? kStyles : kGuesses.size()); ++index_, doubt_.reset()) {
+  for (; index_ < (declared_ ? kStyles : kGuesses.size());
+       ++index_, doubt_.reset(), final_zeros_.clear()) {
     const Spelling spelling = SpellingAt(index_);
     if (!IsAllowed(spelling, cells, context)) continue;
     const std::variant<Column, size_t> outcome = TryRead(cells, spelling, context);
-    if (const auto* values = std::get_if<Column>(&outcome))
+    const auto* values = std::get_if<Column>(&outcome);
+    if (values == nullptr) {
+      furthest = std::max(furthest, std::get<size_t>(outcome));
+    } else if (spelling.is_guess && spelling.type.is(kFloat64) && !context.options.as_bigquery &&
+               !context.options.decimal_mark && LooksLikeLabels(*values, cells)) {
+      index_ = kGuesses.size() - 2;  // The next is STRING.
+    } else {
       return EnforceParameters(*values, cells, column, context);
-    furthest = std::max(furthest, std::get<size_t>(outcome));
+    }
   }
   context.source.FailAt(cells[furthest].origin, column,
                         DescribeMisfit(cells[furthest], declared_.value_or(kString)));
@@ -101,7 +129,14 @@ Column ScalarReader::EnforceParameters(const Column& values, RawCells cells,
 }
 
 void ScalarReader::Merge(const ScalarReader& later) {
-  if (later.index_ > index_ || (later.index_ == index_ && !doubt_)) *this = later;
+  if (later.index_ > index_) *this = later;
+  if (later.index_ != index_) return;
+  if (!doubt_) doubt_ = later.doubt_;
+  const auto clashes = [&](const auto& entry) { return Clashes(entry.first, entry.second); };
+  if (final_zeros_.size() < kMostLabels && std::ranges::any_of(later.final_zeros_, clashes)) {
+    *this = {};
+    index_ = kGuesses.size() - 1;
+  }
 }
 
 void ScalarReader::RejectAmbiguity(std::string_view column) const {

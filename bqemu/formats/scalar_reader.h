@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "bqemu/formats/scalar_spellings.h"
 
 namespace bqemu {
@@ -37,6 +39,8 @@ class ScalarReader {
   };
 
   Spelling SpellingAt(size_t index) const;
+  bool LooksLikeLabels(const Column& numbers, RawCells cells);
+  bool Clashes(double number, size_t final_zeros);
   std::variant<Column, size_t> TryRead(RawCells cells, Spelling spelling,
                                        const ReadContext& context);
   Column EnforceParameters(const Column& values, RawCells cells, std::string_view column,
@@ -45,6 +49,7 @@ class ScalarReader {
   std::optional<Type> declared_;
   size_t index_ = 0;
   std::optional<Doubt> doubt_;
+  absl::flat_hash_map<double, size_t> final_zeros_;  // Of the first so many distinct fractions.
 };
 
 }  // namespace bqemu

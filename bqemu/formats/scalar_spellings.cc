@@ -46,16 +46,6 @@ bool IsCode(const RawCell& cell) {
          text.find_first_of("+-", 1) == text.npos;
 }
 
-// Without the point, the exponent and the zeros at either end.
-std::string SignificantDigits(std::string_view number) {
-  std::string digits;
-  for (const char c : number.substr(0, number.find_first_of("eE"))) {
-    if (IsDigit(c) && (c != '0' || !digits.empty())) digits += c;
-  }
-  digits.erase(digits.find_last_not_of('0') + 1);
-  return digits;
-}
-
 bool KeepsDigits(std::string_view text, double x) {
   constexpr size_t kAlwaysKept = 15;
   constexpr size_t kEverKept = 17;

@@ -146,13 +146,9 @@ class Repeated {
   size_t row_;
 };
 
-// A batch of short values is soon done. One of long values checks for cancellation at each.
+// A batch of short values is soon done. One of long values checks for an interruption at each.
 inline constexpr size_t kLongTextBytes = 512;
 inline constexpr size_t kLongArrayLength = 64;
-
-[[gnu::cold, gnu::noinline]] inline void AtLongValue(const Call& call) {
-  call.environment().CheckCancellation();
-}
 
 // Reads argument `index` row by row. Load comes before Get, and is false if the row has failed.
 template <typename T>
@@ -163,9 +159,10 @@ class ArgumentReader {
 
   ArgumentReader(std::span<const Column> arguments, size_t index)
       : cells_(arguments[index].Read<CellOf<T>>()) {}
-  bool Load([[maybe_unused]] Call& call, [[maybe_unused]] size_t row) {
+  bool Load(Call& /*call*/, [[maybe_unused]] size_t row) {
     if constexpr (std::is_same_v<CellOf<T>, TextCell>) {
-      if (cells_[row].size() >= kLongTextBytes) AtLongValue(call);
+      if (cells_[row].size() >= kLongTextBytes) [[unlikely]]
+        CheckInterruption();
     }
     return true;
   }
@@ -191,8 +188,8 @@ template <typename T>
 struct ArgumentReader<Array<T>> : ColumnsReader<false> {
   using ColumnsReader::ColumnsReader;
   static Parameter Declare() { return {Type::Array(SqlType<T>::Pattern().type)}; }
-  bool Load(Call& call, size_t row) {
-    if (columns[0].template Get<ArrayCell>(row).length >= kLongArrayLength) AtLongValue(call);
+  bool Load(Call& /*call*/, size_t row) {
+    if (columns[0].template Get<ArrayCell>(row).length >= kLongArrayLength) CheckInterruption();
     return true;
   }
   Array<T> Get(size_t row) const {
@@ -276,7 +273,7 @@ class ArgumentReader<Prepared<P, Text>> {
 
  private:
   [[gnu::noinline]] void Prepare(Call& call, const TextCell& text) {
-    call.environment().CheckCancellation();
+    CheckInterruption();
     loaded_ = &text;
     prepared_ = std::static_pointer_cast<const absl::StatusOr<P>>(call.site().Prepared(
         index_, text.view(),

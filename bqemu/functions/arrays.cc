@@ -96,7 +96,7 @@ Column Reverse(Call& call) {
   Vector<RowIndex> reversed;
   for (size_t row = 0; row < call.size(); ++row) {
     const ArrayCell array = arrays.Get<ArrayCell>(row);
-    if (array.length >= kLongArrayLength) AtLongValue(call);
+    if (array.length >= kLongArrayLength) CheckInterruption();
     cells[row] = {static_cast<RowIndex>(reversed.size()), array.length};
     for (RowIndex i = array.length; i-- > 0;) reversed.push_back(array.offset + i);
   }
@@ -114,7 +114,7 @@ Column Concat(Call& call) {
     }
     for (const Column& arrays : call.arguments()) {
       const ArrayCell array = arrays.Get<ArrayCell>(row);
-      if (array.length >= kLongArrayLength) AtLongValue(call);
+      if (array.length >= kLongArrayLength) CheckInterruption();
       out.elements().Append(arrays.elements(), array.offset, array.length);
     }
     out.CloseArray();
@@ -154,7 +154,7 @@ RowResult<ArrayWriter<T>> GenerateArray(Call& call, T start, T end, T step) {
     if (std::isnan(start) || std::isnan(end))
       return call.Fail("Sequence start and end cannot be NaN.");
   }
-  call.environment().CheckCancellation();
+  CheckInterruption();
   ArrayWriter<T> out(call);
   const bool rising = step > T{};
   for (std::optional<T> x = start; x && (rising ? *x <= end : *x >= end); x = Step(*x, step)) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -13,7 +12,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
-#include "bqemu/base/cancellation.h"
 #include "bqemu/base/error.h"
 #include "bqemu/base/random.h"
 #include "bqemu/column/builder.h"
@@ -25,17 +23,6 @@ namespace bqemu {
 struct Environment {
   Timestamp now;
   TimeZone zone;
-  const Cancellation* cancellation = nullptr;
-
-  std::optional<std::chrono::steady_clock::time_point> deadline;
-
-  // Whatever may run for long calls this every millisecond or so.
-  void CheckCancellation() const {
-    if (cancellation != nullptr && cancellation->requested())
-      FailAs(Reason::kStopped, "Job execution was cancelled: User requested cancellation");
-    if (deadline && std::chrono::steady_clock::now() > *deadline)
-      FailAs(Reason::kTimeout, "Job execution was cancelled: Job timed out");
-  }
 };
 
 // One call of a function in a plan: what all its batches and threads share.

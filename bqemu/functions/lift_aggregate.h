@@ -66,8 +66,10 @@ class StateAccumulator final : public Accumulator {
 
   Column Finish(Call& call) override {
     ResultWriter<Value> out(call);
-    for (size_t group = 0; group < call.size(); ++group)
+    for (size_t group = 0; group < call.size(); ++group) {
+      Pace(group);
       out.Set(group, states_[group].Finish(call));
+    }
     return out.Finish();
   }
 

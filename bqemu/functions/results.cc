@@ -18,7 +18,7 @@ void ResultColumn::SetNull(size_t row) {
 }
 
 void ResultColumn::SetLongText(size_t row, std::string_view text) {
-  if (text.size() >= kLongTextBytes) AtLongValue(call_);
+  if (text.size() >= kLongTextBytes) CheckInterruption();
   if (text.size() > kMaxValueBytes) {
     call_.Fail("Output of function exceeds max allowed output size of %d bytes", kMaxValueBytes);
     return SetNull(row);

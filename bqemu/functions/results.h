@@ -25,6 +25,7 @@ class ArrayWriter {
   size_t size() const { return elements_->size() - first_; }
   void AddNull() { elements_->AddNull(); }
   void Add(const T& element) {
+    Pace(elements_->size());
     if constexpr (std::is_same_v<CellOf<T>, TextCell>) {
       elements_->AddText(element);
     } else {

@@ -99,7 +99,7 @@ class Matcher {
     if (states * (end - begin) > kMostStatesTimesRows) FailAsTooLarge();
     reach_.resize(states * (end - begin + 1));
     for (RowIndex row = end + 1; row-- > begin;) {
-      call_.environment().CheckCancellation();
+      CheckInterruption();
       for (RowIndex state = 0; state < states; ++state) {
         RowIndex furthest = 0;
         for (const Automaton::Edge& edge : automaton_.edges[state])
@@ -109,7 +109,7 @@ class Matcher {
     }
     int64_t number = 0;
     for (RowIndex row = begin; row < end;) {
-      call_.environment().CheckCancellation();
+      CheckInterruption();
       const RowIndex after = Reach(0, row) == 0 ? row : Follow(row, ++number);
       row = overlaps_ ? row + 1 : std::max(row + 1, after);
     }

@@ -26,7 +26,10 @@ struct WindowRows {
 // Calls `visit(begin, end)` for each run that `starts` marks off.
 template <typename Visit>
 void ForEachRun(Rows starts, Visit visit) {
-  for (size_t i = 1; i < starts.size(); ++i) visit(starts[i - 1], starts[i]);
+  for (size_t i = 1; i < starts.size(); ++i) {
+    if (starts[i - 1] / kStretch != starts[i] / kStretch) CheckInterruption();
+    visit(starts[i - 1], starts[i]);
+  }
 }
 
 inline Overload WindowOverload(std::vector<Parameter> parameters, TypePattern result,

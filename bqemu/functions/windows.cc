@@ -42,6 +42,7 @@ Column ByStanding(Call& call, const WindowRows& rows) {
   const RowIndex* peer = rows.peers.data();
   ForEachRun(rows.partitions, [&](RowIndex begin, RowIndex end) {
     for (int64_t runs = 0; *peer < end; ++peer, ++runs) {
+      Pace(runs);
       std::fill(out.begin() + peer[0], out.begin() + peer[1],
                 kMeasure({peer[0] - begin, peer[1] - begin, end - begin, runs}));
     }
@@ -90,6 +91,7 @@ Column Shift(Call& call, const WindowRows& rows) {
   Vector<RowIndex> sources(call.size());
   ForEachRun(rows.partitions, [&](RowIndex begin, RowIndex end) {
     for (RowIndex row = begin; row < end; ++row) {
+      Pace(row);
       const int64_t source = row + kDirection * offset;
       sources[row] = source >= begin && source < end ? source
                      : has_default                   ? call.size() + row
@@ -107,11 +109,13 @@ Column ValueInFrame(Call& call, const WindowRows& rows, int64_t n) {
   Vector<RowIndex> candidates;
   Vector<RowIndex> candidates_before(call.size() + 1, 0);
   for (RowIndex row = 0; row < call.size(); ++row) {
+    Pace(row);
     if (!rows.ignore_nulls || !values.IsNull(row)) candidates.push_back(row);
     candidates_before[row + 1] = static_cast<RowIndex>(candidates.size());
   }
   Vector<RowIndex> sources(call.size());
   for (size_t row = 0; row < call.size(); ++row) {
+    Pace(row);
     const int64_t begin = candidates_before[rows.frame_begins[row]];
     const int64_t end = candidates_before[rows.frame_ends[row]];
     const int64_t index = n < 0 ? end + n : begin + std::min<int64_t>(n, kNoRow);

@@ -94,10 +94,7 @@ bool RejectsNulls(const Expr& condition, const ColumnSet& columns) {
     return is_padded(condition.arguments[0]->arguments[0]);
   }
   if (condition.As<expr::In>() != nullptr) return is_padded(condition.arguments[0]);
-  constexpr std::array kComparisons = {"=", "!=", "<", "<=", ">", ">="};
-  return std::ranges::any_of(kComparisons,
-                             [&](const char* name) { return condition.IsCallOf(name); }) &&
-         std::ranges::any_of(condition.arguments, is_padded);
+  return condition.IsComparison() && std::ranges::any_of(condition.arguments, is_padded);
 }
 
 void Append(Conditions& to, const Conditions& more) {

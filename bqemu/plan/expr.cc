@@ -1,6 +1,7 @@
 #include "bqemu/plan/expr.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <utility>
 
@@ -125,6 +126,11 @@ ExprPtr MakeCall(std::string_view name, Exprs arguments) {
   for (const ExprPtr& argument : arguments) described.push_back({{argument->type}});
   const Binding binding = Bind(*function, described);
   return MakeExpr(binding.result, expr::Call{function, binding.overload}, std::move(arguments));
+}
+
+bool Expr::IsComparison() const {
+  constexpr std::array kNames = {"=", "!=", "<", "<=", ">", ">="};
+  return std::ranges::any_of(kNames, [this](const char* name) { return IsCallOf(name); });
 }
 
 }  // namespace bqemu

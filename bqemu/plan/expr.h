@@ -142,6 +142,9 @@ struct Expr {
   bool IsCallOf(std::string_view name) const {
     return As<expr::Call>() && As<expr::Call>()->function->name == name;
   }
+
+  // One of the six operators that are NULL if either side is.
+  bool IsComparison() const;
 };
 
 ExprPtr MakeExpr(Type type, Expr::Node node, Exprs arguments = {}, Position position = {});

@@ -122,7 +122,7 @@ class Interpreter {
     ++job_.loops;
     Flow jump = nullptr;
     while (prepare()) {
-      job_.CheckCancellation();
+      CheckInterruption();
       job_.CountBranch(statement, kTurnTaken);
       jump = RunAll(body);
       if (jump != nullptr && !Targets(jump, statement, true)) break;

@@ -29,9 +29,10 @@ Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
              .is_script = IsMultiStatement(script->statements),
              .created = session.ReadClock()},
       random_(RandomKey(session.database().seed).Derive(state_.number)),
-      run_{{.cancellation = options.cancellation}, random_, this, session.database().threads.get()},
-      started_(Clock::now()) {
-  if (options.timeout) run_.environment.deadline = started_ + *options.timeout;
+      run_{{}, random_, this, session.database().threads.get()},
+      started_(Clock::now()),
+      interruption_{options.cancellation} {
+  if (options.timeout) interruption_.deadline = started_ + *options.timeout;
   frames_.push_back({std::move(script), &session.variables, options.parameters});
 }
 
@@ -92,7 +93,7 @@ Column Job::Read(VariableSlot slot) const {
 
 // Each statement and expression has a time and random numbers of its own.
 void Job::Tick() {
-  run_.environment.CheckCancellation();
+  CheckInterruption();
   run_.environment.now = session_.ReadClock();
   run_.environment.zone = session_.zone;
   if (const std::optional<uint64_t>& shuffle = session_.database().shuffle)
@@ -114,6 +115,7 @@ void Job::Count(const Outcome& outcome, bool is_expression, const Error* error) 
   if (!options_.on_child_job || statement == nullptr) return;
   const bool is_in_transaction =
       session_.in_transaction() || statement->As<ast::Transaction>() != nullptr;
+  const Interruption::Scope in_callers_code(nullptr);
   options_.on_child_job(
       outcome,
       {.id = state_.ChildId(number),
@@ -200,7 +202,10 @@ void Job::Report(Outcome outcome) {
   }
   const std::optional<DmlStatistics>& dml = outcome.statistics.dml;
   state_.row_count = dml ? std::optional(dml->affected()) : std::nullopt;
-  if (options_.on_statement) options_.on_statement(outcome);
+  if (options_.on_statement) {
+    const Interruption::Scope in_callers_code(nullptr);
+    options_.on_statement(outcome);
+  }
   if (outcome.statistics.statement_type != "ASSERT" || !state_.is_script)
     last_ = std::move(outcome);
 }

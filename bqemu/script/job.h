@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "bqemu/base/cancellation.h"
 #include "bqemu/base/coverage.h"
 #include "bqemu/metadata/child_job.h"
 #include "bqemu/script/system_variables.h"
@@ -52,7 +53,6 @@ class Job final : private VariableScope, private VariableValues {
 
   SessionState& session() const { return session_; }
   JobState& state() { return state_; }
-  void CheckCancellation() const { run_.environment.CheckCancellation(); }
   bool is_dry_run() const { return options_.settings.dry_run; }
   const JobOptions& options() const { return options_; }
 
@@ -132,6 +132,8 @@ class Job final : private VariableScope, private VariableValues {
   PlanCache counters_;
   Outcome last_;
   std::chrono::steady_clock::time_point started_;
+  Interruption interruption_;
+  Interruption::Scope interruptible_{&interruption_};
 };
 
 }  // namespace bqemu

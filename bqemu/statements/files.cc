@@ -111,8 +111,7 @@ void Run(const ast::LoadData& load, const StatementContext& context) {
   if (load.table.columns.empty() && old != nullptr && (!load.overwrites || load.partition)) {
     columns = Describe(old->definition->visible_columns());
   } else if (load.table.columns.empty()) {
-    detected = ReadUris(files, {nullptr, false, context.settings.files.get(), context.run.threads,
-                                context.run.environment});
+    detected = ReadUris(files, {nullptr, false, context.settings.files.get(), context.run.threads});
     columns = SchemaOf(detected->schema);
   }
   const TableDefinition draft = DraftTable(load.table, columns, context);

@@ -210,9 +210,15 @@ void Run(const ast::Drop& drop, const StatementContext& context) {
 }
 
 void Run(const ast::Grant& grant, const StatementContext& context) {
+  const std::string verb = grant.revoke ? "REVOKE_ON" : "GRANT_ON";
   context.statistics.statement_type =
-      StatementType(grant.revoke ? "REVOKE_ON" : "GRANT_ON", grant.kind);
+      grant.kind ? StatementType(verb, *grant.kind) : verb + "_PROJECT";
   Workspace& workspace = context.workspace;
+  if (!grant.kind) {
+    if (grant.name.size() > 1)
+      FailAt(grant.name[0].position, "Invalid project ID '%s'", ast::PathText(grant.name));
+    return ApplyGrant(grant, context, workspace.permanent.ProjectGrants(grant.name[0].name));
+  }
   if (grant.kind >= kFunction)
     NotImplemented("GRANT and REVOKE on routines", grant.name[0].position);
   if (grant.kind != kSchema) {

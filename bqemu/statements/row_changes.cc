@@ -232,7 +232,7 @@ void ApplyRowChanges(const AnalyzedDml& dml, const Scheduler& scheduler, Stream 
     rows_rewritten += chunk_at(work.emplace_back(&entry)->first).size;
   std::vector<Rewritten> results(work.size());
   scheduler.ParallelFor(work.size(), rows_rewritten, [&](size_t i) {
-    scheduler.run().environment.CheckCancellation();
+    CheckInterruption();
     results[i] =
         Rewrite(chunk_at(work[i]->first), work[i]->second, edit, dml.rejects_repeated_match);
   });

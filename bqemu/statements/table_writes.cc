@@ -157,7 +157,7 @@ void LoadRows(const Destination& destination, absl::FunctionRef<RowSet(const Rea
   const Schema* schema = !given.empty() ? &given : keeps_table ? &existing.schema : nullptr;
 
   RowSet rows = read({schema, destination.may_add_columns && given.empty(),
-                      context.settings.files.get(), context.run.threads, context.run.environment});
+                      context.settings.files.get(), context.run.threads});
   const std::vector<Column> times = TakePartitionTimes(rows, destination.gets_partition_times);
   const auto incoming = [&] { return given.empty() ? SchemaOf(rows.schema) : given; };
   if (keeps_table) {

@@ -172,7 +172,7 @@ struct Drop {
 struct Grant {
   bool revoke = false;
   Path roles;
-  ObjectKind kind = ObjectKind::kTable;
+  std::optional<ObjectKind> kind;  // Empty for a project.
   Path name;
   std::vector<const Expr*> grantees;
 };

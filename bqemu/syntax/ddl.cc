@@ -311,7 +311,7 @@ Node ParseGrant(Parser& p) {
   p.Advance();
   grant.roles = p.List(ParseIdentifier);
   p.Expect("ON");
-  grant.kind = ParseObjectKind(p);
+  if (!p.Take("PROJECT")) grant.kind = ParseObjectKind(p);
   grant.name = ParseObjectPath(p);
   p.Expect(grant.revoke ? "FROM" : "TO");
   grant.grantees = p.List(ParsePrimary);

@@ -23,6 +23,9 @@ void AppendText(std::string& out, int64_t x);
 // As "%.15g" would, or as "%.17g" if that is needed to read the same number back.
 void AppendText(std::string& out, double x);
 
+// Of a decimal number: its digits without the point, the exponent and the zeros at either end.
+std::string SignificantDigits(std::string_view number);
+
 // Any scalar that has an AppendText, as a string of its own.
 template <typename Scalar>
 std::string ToText(const Scalar& x) {

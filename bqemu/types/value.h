@@ -64,10 +64,10 @@ class Value {
   const std::string& as_string() const { return std::get<std::string>(data_); }   // Or BYTES, JSON.
   std::span<const Value> children() const { return *std::get<Children>(data_); }  // ARRAY, STRUCT.
 
-  // For people to read, as FORMAT's %t writes it: 2024-06-15, [a, b], NULL.
+  // For people to read: 2024-06-15, [a, b], NULL.
   std::string ToString() const;
 
-  // As a SQL literal, as FORMAT's %T writes it: DATE "2024-06-15", ["a", "b"], NULL.
+  // As a SQL literal: DATE "2024-06-15", ["a", "b"], NULL.
   std::string ToSql() const;
 
   // The size that BigQuery bills for.

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <chrono>
+#include <sstream>
 #include <string>
 
+#include "bqemu/formats/row_writers.h"
 #include "bqemu/testing/gtest.h"
 
 namespace bqemu::testing {
@@ -57,6 +60,35 @@ TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
     }
     EXPECT_GT(failures, 2) << change;
   }
+}
+
+// The function is called once, and would take hours.
+TEST(Timeout, StopsOneLongCall) {
+  Database database({.timeout = std::chrono::milliseconds(200)});
+  for (const char* heavy :
+       {"TRIM(s, CONCAT(REPEAT('è', 500000), 'é'))", "EDIT_DISTANCE(s, UPPER(s))"}) {
+    EXPECT_THAT(
+        database.Run(std::string("SELECT ") + heavy + " FROM (SELECT REPEAT('é', 500000) AS s)"),
+        FailsWith("timed out"));
+  }
+}
+
+TEST(Cancellation, ReachesNeitherACallbackNorTheNextJob) {
+  Database database;
+  Cancellation cancellation;
+  size_t rows = 0;
+  const auto read = [&](const Result& result) {
+    cancellation.Request();
+    std::ostringstream out;
+    WriteCsv(out, *result.row_set());
+    rows = std::ranges::count(out.view(), '\n') - 1;
+  };
+  EXPECT_THAT(database.Run("FROM UNNEST(GENERATE_ARRAY(1, 100000))",
+                           {.cancellation = &cancellation, .on_statement = read}),
+              Succeeds());
+  EXPECT_EQ(rows, 100'000);
+  EXPECT_THAT(database.Run("FROM UNNEST(GENERATE_ARRAY(1, 100000)) AS n |> ORDER BY -n"),
+              Succeeds());
 }
 
 TEST(Timeout, StopsAFunctionThatWorksOnLongValues) {

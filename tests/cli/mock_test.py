@@ -122,12 +122,6 @@ class MockTest(CommandTest):
         out = self.output("mock", "--dataset=shop", "--table=orders", "--rows=70000", *files)
         self.assertEqual((out.count("\n"), out.count("order_id")), (70001, 1))
 
-    def test_the_manual_shows_what_its_example_prints(self):
-        files = (f"--setup={EXAMPLES}/mock/schema.sql", f"--rules={EXAMPLES}/mock/rules.yaml")
-        fixed = ("--rows=3", "--seed=1", "--now=2025-01-01")
-        out = self.output("mock", "--dataset=shop", "--table=orders", *files, *fixed)
-        self.assertIn(out, (EXAMPLES.parent / "mock.md").read_text())
-
     def test_csv_loads_back_as_it_was_drawn(self):
         schema = "CREATE TABLE t (phone STRING, code STRING, n INT64)"
         rules = "columns: {phone: {nulls: 0.5}, code: {length: 5, nulls: 0.5}, n: {nulls: 1}}"

@@ -35,6 +35,16 @@ class RunTest(unittest.TestCase):
         )
         self.assertEqual((status, out.split()), (0, ["s", "30"]))
 
+    def test_many_rows_are_printed_in_order(self):
+        query = (
+            "--threads=3",
+            "-e",
+            "FROM UNNEST(GENERATE_ARRAY(1, 300000)) AS n |> SELECT n |> ORDER BY n",
+        )
+        numbers = range(1, 300001)
+        self.assertTrue(run("--format=csv", *query)[1].split() == ["n", *map(str, numbers)])
+        self.assertTrue(json.loads(run("--format=json", *query)[1]) == [{"n": n} for n in numbers])
+
     def test_a_byte_order_mark_and_crlf_change_nothing(self):
         script = b"-- note\nSELECT '''a\nb''' AS s;\n"
         saved = b"\xef\xbb\xbf" + script.replace(b"\n", b"\r\n")

@@ -72,6 +72,18 @@ TEST_F(LoadingTest, DetectionLosesNothing) {
   EXPECT_EQ(Load("a.csv", "tags\na;b\nc;d\n"), "<tags STRING> a;b c;d");
 }
 
+TEST_F(LoadingTest, LabelsThatWouldBecomeOneNumberStayText) {
+  EXPECT_EQ(Load("a.csv", "version,ids,price\n1.1,\"1,2\",1.5\n1.10,\"1,20\",2.50\n2,3,2.0\n"),
+            "<version STRING, ids STRING, price FLOAT64> 1.1|1,2|1.5 1.10|1,20|2.5 2|3|2.0");
+  EXPECT_EQ(Load("a.csv", "x\n1.1\n1.10\n", "x FLOAT64"), "<x FLOAT64> 1.1 1.1");
+
+  // The two are then in different pieces of the file.
+  std::string far_apart = "version\n";
+  for (int row = 0; row < 400'000; ++row) far_apart += row == 1000 ? "1.1\n" : "2024.12\n";
+  Unwrap(database().loader().LoadText("far", "a.csv", far_apart + "1.10\n"));
+  EXPECT_THAT(Sql("SELECT COUNT(DISTINCT version) AS n FROM far"), HasRows("[{n: 3}]"));
+}
+
 TEST_F(LoadingTest, NoRowIsTakenForATitleOrABlank) {
   EXPECT_EQ(Load("a.csv", ",score\nann,good\nbob,bad\n"),
             "<string_field_0 STRING, score STRING> ann|good bob|bad");

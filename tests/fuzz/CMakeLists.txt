@@ -1,8 +1,8 @@
-# Every build compiles the targets; only one with sanitizers links them.
+# Every build compiles the targets; only the one with ASan links them.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
-  if(BQEMU_SANITIZE)
+  if(BQEMU_SANITIZE STREQUAL "address")
     add_executable(bqemu_fuzz_${name} ${source})
     target_link_options(bqemu_fuzz_${name} PRIVATE -fsanitize=fuzzer)
   else()

@@ -25,14 +25,14 @@ inline Options SmallOptions() {
 
 inline Database NewDatabase() {
   static const Database kTemplate = [] {
-    Database database(SmallOptions());
+    Database database({.dataset = "d", .threads = 1, .memory_limit = SmallOptions().memory_limit});
     Unwrap(database.Run(R"(
         CREATE TABLE sample (id INT64 NOT NULL, day DATE, x NUMERIC(5, 2), s STRING, ts TIMESTAMP, j JSON,
                         r ARRAY<STRUCT<k INT64, b BYTES>>) PARTITION BY day;
         INSERT sample (id, day, s) VALUES (1, '2024-06-15', 'é'), (2, NULL, NULL))"));
     return database;
   }();
-  return kTemplate.Fork();
+  return kTemplate.Fork(SmallOptions());
 }
 
 inline void RejectInternalError(std::string_view text) {

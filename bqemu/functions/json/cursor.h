@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/base/text.h"
 #include "bqemu/functions/byte_block.h"
 
@@ -60,9 +61,12 @@ class Cursor {
     if (Take(close)) return true;
     ++depth_;
     do {
+      const size_t stretch = Stretch();
       const std::string_view key = close == '}' ? ReadString() : std::string_view();
       if (close == '}' && (key.empty() || !Take(':'))) return false;
       if (!visit(key)) return false;
+      if (stretch != Stretch()) [[unlikely]]
+        CheckInterruption();
     } while (Take(','));
     --depth_;
     return Take(close);
@@ -73,6 +77,8 @@ class Cursor {
   bool SeekElement(int64_t index);
 
  private:
+  size_t Stretch() const { return reinterpret_cast<uintptr_t>(next_) / kStretch; }
+
   struct Skipped {
     const char* next;
     bool complete;

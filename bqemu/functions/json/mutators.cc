@@ -56,7 +56,7 @@ class Mutator {
       const Steps path = target.paths.Get(row)->path.steps;
       if (edit_ == kRemove && path.empty()) return call_.Fail("The JSONPath cannot be '$'");
       if (!edits) continue;
-      if (document_.text().size() >= kLongTextBytes) AtLongValue(call_);
+      if (document_.text().size() >= kLongTextBytes) CheckInterruption();
       if (!Apply(path, target.values, row) || !CheckDepth(call_, document_.text()))
         return std::nullopt;
     }

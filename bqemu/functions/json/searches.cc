@@ -51,7 +51,11 @@ class KeySearch {
       return a[0] == b[0] ? a >= b : static_cast<uint8_t>(a[0]) > static_cast<uint8_t>(b[0]);
     };
     if (std::ranges::adjacent_find(keys_, may_descend) != keys_.end()) {
-      std::ranges::sort(keys_);
+      size_t comparisons = 0;
+      std::ranges::sort(keys_, [&](std::string_view a, std::string_view b) {
+        Pace(++comparisons);
+        return a < b;
+      });
       keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
     }
     return keys_;

@@ -25,15 +25,6 @@ bool IsPlain(std::string_view text) {
   return special == 0;
 }
 
-std::string SignificantDigits(std::string_view number) {
-  std::string digits;
-  for (const char c : number.substr(0, number.find_first_of("eE"))) {
-    if (IsDigit(c) && (c != '0' || !digits.empty())) digits += c;
-  }
-  digits.resize(digits.find_last_not_of('0') + 1);
-  return digits;
-}
-
 template <typename Integer>
 bool Holds(std::string_view token) {
   Integer x = 0;
@@ -254,7 +245,11 @@ void AppendCompact(std::string& out, std::string_view text) {
 
 void AppendIndented(std::string& out, std::string_view text) {
   size_t depth = 0;
-  const auto break_line = [&] { out.append(1, '\n').append(2 * depth, ' '); };
+  size_t lines = 0;
+  const auto break_line = [&] {
+    Pace(++lines);
+    out.append(1, '\n').append(2 * depth, ' ');
+  };
   Cursor cursor(text);
   for (char c = cursor.Peek(); c != 0; c = cursor.Peek()) {
     if (c == '"') {

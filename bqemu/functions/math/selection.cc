@@ -44,7 +44,10 @@ void AddRowsInWantedBuckets(CellReader<Cell> cells, Rows rows, std::span<RowInde
   };
 
   std::vector<RowIndex> counts(size_t{1} << bits);
-  for (const RowIndex row : rows) ++counts[bucket_of(row)];
+  for (size_t i = 0; i < rows.size(); ++i) {
+    Pace(i);
+    ++counts[bucket_of(rows[i])];
+  }
 
   auto rank = ranks.begin();
   RowIndex before = 0;
@@ -56,8 +59,9 @@ void AddRowsInWantedBuckets(CellReader<Cell> cells, Rows rows, std::span<RowInde
     if (rank == first) count = 0;
     kept += count;
   }
-  for (const RowIndex row : rows) {
-    if (counts[bucket_of(row)] != 0) candidates.push_back(row);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    Pace(i);
+    if (counts[bucket_of(rows[i])] != 0) candidates.push_back(rows[i]);
   }
 }
 

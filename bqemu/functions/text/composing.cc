@@ -73,6 +73,7 @@ Text Reverse(Call& call, Text text) {
     return Text(out);
   }
   for (size_t offset = 0, size = 0; offset < text.size(); offset += size) {
+    Pace(offset);
     size = UnitSize<Text>(text[offset]);
     text.copy(&out[text.size() - offset - size], size, offset);
   }

@@ -24,7 +24,8 @@ struct Digest {
     out.resize(kSize);
     Context context;
     kInit(&context);
-    kUpdate(&context, text.data(), text.size());
+    InStretches(text.size(),
+                [&](size_t begin, size_t end) { kUpdate(&context, &text[begin], end - begin); });
     kFinal(reinterpret_cast<unsigned char*>(out.data()), &context);
     return Bytes(out);
   }

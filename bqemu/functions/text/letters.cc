@@ -46,9 +46,10 @@ Text ChangeCase(Call& call, Text text) {
   }
   icu::StringByteSink sink(&out);
   UErrorCode status = U_ZERO_ERROR;
-  const icu::StringPiece source(text.data(), text.size());
-  kUpper ? icu::CaseMap::utf8ToUpper("", 0, source, sink, nullptr, status)
-         : icu::CaseMap::utf8ToLower("", 0, source, sink, nullptr, status);
+  ForEachPassage(text, [&](std::string_view passage) {
+    (kUpper ? icu::CaseMap::utf8ToUpper("", 0, passage, sink, nullptr, status)
+            : icu::CaseMap::utf8ToLower("", 0, passage, sink, nullptr, status));
+  });
   return Text(out);
 }
 
@@ -66,7 +67,7 @@ String Initcap(Call& call, String text, Optional<String> delimiters) {
   std::string& out = call.scratch();
   bool starts_word = true;
   for (size_t offset = 0; offset < text.size();) {
-    if (delimiters && delimiters->size() >= kLongTextBytes) AtLongValue(call);
+    if (delimiters && delimiters->size() >= kLongTextBytes) CheckInterruption();
     const size_t start = offset;
     char32_t c = NextUnit<String>(text, offset);
     const bool is_delimiter =

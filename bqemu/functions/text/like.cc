@@ -105,17 +105,17 @@ bool TakePart(std::string_view& text, const Part& part) {
 }
 
 template <typename Text>
-[[gnu::noinline]] bool MatchesWithGaps(const Call& call, std::string_view text,
-                                       const std::vector<Part>& parts) {
+[[gnu::noinline]] bool MatchesWithGaps(std::string_view text, const std::vector<Part>& parts) {
   if (!TakePart<Text>(text, parts.front())) return false;
   if (parts.size() == 1) return text.empty();
+  size_t attempts = 0;
   for (auto part = parts.begin() + 1; part + 1 != parts.end(); ++part) {
     while (true) {
       const size_t begin = FindText(text, part->literal);
       if (begin >= text.size()) return false;
       text.remove_prefix(begin);
       if (TakePart<Text>(text, *part)) break;
-      if (part->units >= kLongPartUnits) AtLongValue(call);
+      part->units >= kLongPartUnits ? CheckInterruption() : Pace(++attempts);
       text.remove_prefix(UnitSize<Text>(text.front()));
     }
   }
@@ -124,7 +124,7 @@ template <typename Text>
 }
 
 template <typename Text>
-bool Like(Call& call, Text text, Prepared<LikePattern, Text> pattern) {
+bool Like(Text text, Prepared<LikePattern, Text> pattern) {
   const std::vector<Part>& parts = pattern->parts;
   switch (pattern->shape) {
     case Shape::kPrefix:
@@ -138,7 +138,7 @@ bool Like(Call& call, Text text, Prepared<LikePattern, Text> pattern) {
     case Shape::kOther:
       break;
   }
-  return OccursAt(text, 0, parts[0].literal) && MatchesWithGaps<Text>(call, text, parts);
+  return OccursAt(text, 0, parts[0].literal) && MatchesWithGaps<Text>(text, parts);
 }
 
 RowResult<bool> CollatedLike(Call& call, String text, Prepared<LikePattern> pattern) {

@@ -33,7 +33,9 @@ struct NormalForm {
     const Normalizer2* normalizer = instance(status);
     if (normalizer == nullptr) InternalError(u_errorName(status));
     icu::StringByteSink sink(&out);
-    normalizer->normalizeUTF8(0, icu::StringPiece(text.data(), text.size()), sink, nullptr, status);
+    ForEachPassage(text, [&](std::string_view passage) {
+      normalizer->normalizeUTF8(0, passage, sink, nullptr, status);
+    });
     return out;
   }
 
@@ -46,7 +48,9 @@ struct NormalForm {
     Normalize(text, normal);
     UErrorCode status = U_ZERO_ERROR;
     icu::StringByteSink sink(&out);
-    icu::CaseMap::utf8Fold(0, normal, sink, nullptr, status);
+    ForEachPassage(normal, [&](std::string_view passage) {
+      icu::CaseMap::utf8Fold(0, passage, sink, nullptr, status);
+    });
     return out;
   }
 
@@ -91,7 +95,7 @@ std::optional<bool> ContainsSubstr(Call& call, AnyValue value, Prepared<Needle> 
   if (value.is_null()) return std::nullopt;
   const auto& [column, row] = value;
   const auto matches = [&](std::string_view text) {
-    if (text.size() >= kLongTextBytes) AtLongValue(call);
+    if (text.size() >= kLongTextBytes) CheckInterruption();
     return FindText(kSearchForm.NormalizeAndFold(text, call.scratch()), needle->folded) !=
            kNotFound;
   };
@@ -105,7 +109,7 @@ std::optional<bool> ContainsSubstr(Call& call, AnyValue value, Prepared<Needle> 
   }
   const bool is_array = value.type().is_array();
   const size_t parts = is_array ? column.Get<ArrayCell>(row).length : value.type().fields().size();
-  if (parts >= kLongArrayLength) AtLongValue(call);
+  if (parts >= kLongArrayLength) CheckInterruption();
   bool saw_null = false;
   for (size_t i = 0; i < parts; ++i) {
     const AnyValue part = is_array

@@ -23,8 +23,8 @@ struct Extractor : Regex {
 };
 
 // Each of a text's many searches may read all the rest of it.
-bool FindNext(const Call& call, RegexScanner& scanner, std::string_view text, size_t offset) {
-  if (text.size() - offset >= kLongTextBytes) AtLongValue(call);
+bool FindNext(RegexScanner& scanner, std::string_view text, size_t offset) {
+  if (text.size() - offset >= kLongTextBytes) CheckInterruption();
   return scanner.Find(offset);
 }
 
@@ -32,14 +32,11 @@ bool FindNext(const Call& call, RegexScanner& scanner, std::string_view text, si
 template <typename Text>
 class Extraction {
  public:
-  Extraction(const Call& call, const Extractor& regex, std::string_view text)
-      : call_(call),
-        scanner_(regex, text, regex.groups() + 1),
-        text_(text),
-        group_(regex.groups()) {}
+  Extraction(const Extractor& regex, std::string_view text)
+      : scanner_(regex, text, regex.groups() + 1), text_(text), group_(regex.groups()) {}
 
   bool Next() {
-    if ((offset_ > 0 && offset_ >= text_.size()) || !FindNext(call_, scanner_, text_, offset_))
+    if ((offset_ > 0 && offset_ >= text_.size()) || !FindNext(scanner_, text_, offset_))
       return false;
     offset_ = scanner_.end();
     if (scanner_.begin() == offset_)
@@ -58,7 +55,6 @@ class Extraction {
   std::string_view extracted() const { return scanner_.text(group_); }
 
  private:
-  const Call& call_;
   RegexScanner scanner_;
   std::string_view text_;
   size_t group_;
@@ -67,14 +63,13 @@ class Extraction {
 
 // The extracted part of the given occurrence, searching as if the text began at `position`.
 template <typename Text>
-std::optional<std::string_view> FindOccurrence(const Call& call, const Extractor& regex,
-                                               std::string_view text, int64_t position,
-                                               int64_t occurrence) {
+std::optional<std::string_view> FindOccurrence(const Extractor& regex, std::string_view text,
+                                               int64_t position, int64_t occurrence) {
   if (position > 1) {
     text.remove_prefix(FirstUnits<Text>(text, position - 1).size());
     if (text.empty()) return std::nullopt;
   }
-  Extraction<Text> extraction(call, regex, text);
+  Extraction<Text> extraction(regex, text);
   return extraction.SkipTo(occurrence) ? std::optional(extraction.extracted()) : std::nullopt;
 }
 
@@ -91,14 +86,14 @@ template <typename Text>
 RowResult<Slice<Text>> Extract(Call& call, Text text, Prepared<Extractor, Text> regex,
                                int64_t position, int64_t occurrence) {
   if (position <= 0 || occurrence <= 0) return FailAsNotPositive(call, position);
-  const auto found = FindOccurrence<Text>(call, regex.value, text, position, occurrence);
+  const auto found = FindOccurrence<Text>(regex.value, text, position, occurrence);
   return found ? RowResult<Slice<Text>>(Slice<Text>{*found}) : std::nullopt;
 }
 
 template <typename Text>
 ArrayWriter<Text> ExtractAll(Call& call, Text text, Prepared<Extractor, Text> regex) {
   ArrayWriter<Text> out(call);
-  for (Extraction<Text> extraction(call, regex.value, text); extraction.Next();)
+  for (Extraction<Text> extraction(regex.value, text); extraction.Next();)
     out.Add(Text(extraction.extracted()));
   return out;
 }
@@ -109,7 +104,7 @@ RowResult<int64_t> Instr(Call& call, Text text, Prepared<Extractor, Text> regex,
   if (position <= 0 || occurrence <= 0) return FailAsNotPositive(call, position);
   if (at_end != 0 && at_end != 1) return call.Fail("Occurrence position must be 0 or 1");
   if (regex->is_empty() || text.empty()) return 0;
-  const auto found = FindOccurrence<Text>(call, regex.value, text, position, occurrence);
+  const auto found = FindOccurrence<Text>(regex.value, text, position, occurrence);
   if (!found) return 0;
   const size_t offset = found->begin() - text.begin() + at_end * found->size();
   return CountUnits<Text>(text.substr(0, offset)) + 1;
@@ -158,8 +153,8 @@ RowResult<Text> Replace(Call& call, Text text, Prepared<Regex, Text> regex,
   std::string& out = call.scratch();
   size_t done = kNotFound;  // The end of the last match.
   const auto rest = [&] { return done == kNotFound ? 0 : done; };
-  for (size_t offset = 0; offset <= text.size() && out.size() <= kMaxValueBytes &&
-                          FindNext(call, scanner, text, offset);) {
+  for (size_t offset = 0;
+       offset <= text.size() && out.size() <= kMaxValueBytes && FindNext(scanner, text, offset);) {
     offset = scanner.end();
     if (scanner.begin() == offset)
       offset += offset < text.size() ? UnitSize<Text>(text[offset]) : 1;

@@ -39,14 +39,14 @@ RowResult<int64_t> Instr(Call& call, Text text, Text needle, int64_t position, i
     found = search.Next(FirstUnits<Text>(text, distance - 1).size());
     while (found && --occurrence > 0) {
       if (found.begin == text.size()) return 0;
-      if (needle.size() >= kLongTextBytes) AtLongValue(call);
+      if (needle.size() >= kLongTextBytes) CheckInterruption();
       found = search.Next(found.begin + UnitSize<Text>(text[found.begin]));
     }
   } else {
     found = search.Previous(text.size() - LastUnits<Text>(text, distance).size());
     while (found && --occurrence > 0) {
       if (found.begin == 0) return 0;
-      if (needle.size() >= kLongTextBytes) AtLongValue(call);
+      if (needle.size() >= kLongTextBytes) CheckInterruption();
       found = search.Previous(found.begin - LastUnits<Text>(text.substr(0, found.begin), 1).size());
     }
   }
@@ -60,7 +60,8 @@ Text Replace(Call& call, Text text, Text from, Text to) {
   if (!found || search.needle_is_empty()) return text;
   std::string& out = call.scratch();
   size_t done = 0;
-  for (; found && out.size() <= kMaxValueBytes; found = search.Next(done)) {
+  for (size_t count = 0; found && out.size() <= kMaxValueBytes; found = search.Next(done)) {
+    Pace(++count);
     out.append(text.data() + done, found.begin - done).append(to);
     done = found.end;
   }
@@ -86,23 +87,23 @@ ArrayWriter<Text> Split(Call& call, Text text, Text delimiter) {
 }
 
 // `values` is flat, and `keys` is its type with BYTES for each STRING that has a collation.
-Column CollationKeys(const Call& call, const Column& values, const Type& keys) {
+Column CollationKeys(const Column& values, const Type& keys) {
   if (values.type() == keys) return values;
   if (keys.is_array()) {
     return Column::Array(keys, values.size(), values.cell_buffer(),
-                         CollationKeys(call, values.elements().Flattened(), keys.element()),
+                         CollationKeys(values.elements().Flattened(), keys.element()),
                          values.null_buffer());
   }
   if (keys.is_struct()) {
     std::vector<Column> fields;
     for (const Field& field : keys.fields())
-      fields.push_back(CollationKeys(call, values.Field(fields.size()).Flattened(), field.type));
+      fields.push_back(CollationKeys(values.Field(fields.size()).Flattened(), field.type));
     return Column::Struct(keys, values.size(), std::move(fields), values.null_buffer());
   }
   ColumnBuilder builder(keys);
   std::string key;
   for (size_t row = 0; row < values.size(); ++row) {
-    if (values.GetText(row).size() >= kLongTextBytes) AtLongValue(call);
+    if (values.GetText(row).size() >= kLongTextBytes) CheckInterruption();
     key.clear();
     if (!values.IsNull(row)) AppendCollationKey(key, values.GetText(row));
     values.IsNull(row) ? builder.AddNull() : builder.AddText(key);
@@ -114,7 +115,7 @@ Column CollationKey(Call& call) {
   // A copy, so that arrays have only the elements of these rows.
   ColumnBuilder values(call.argument(0).type());
   values.Append(call.argument(0));
-  return CollationKeys(call, values.Finish(), call.result_type());
+  return CollationKeys(values.Finish(), call.result_type());
 }
 
 }  // namespace
@@ -127,6 +128,7 @@ size_t FindTextBackwards(std::string_view text, std::string_view needle, size_t 
   std::string stretch;
   for (text = text.substr(0, from + needle.size()); text.size() >= needle.size();
        text.remove_suffix(needle.size())) {
+    CheckInterruption();
     const std::string_view last = LastUnits<Bytes>(text, 2 * needle.size());
     stretch.assign(last.rbegin(), last.rend());
     if (const size_t found = FindText(stretch, reversed); found != kNotFound)

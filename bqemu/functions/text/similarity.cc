@@ -37,12 +37,12 @@ size_t BitParallelDistance(std::string_view shorter, std::string_view longer) {
 }
 
 // Fills only the cells within `most` of the diagonal, so it is exact up to `most`.
-size_t BandedDistance(const Call& call, std::u32string_view a, std::u32string_view b, size_t most) {
+size_t BandedDistance(std::u32string_view a, std::u32string_view b, size_t most) {
   if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= most) return most;
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (size_t i = 1; i <= a.size(); ++i) {
-    call.environment().CheckCancellation();
+    CheckInterruption();
     const size_t first = i > most ? i - most : 1;
     size_t diagonal = std::exchange(row[first - 1], i);
     for (size_t j = first; j <= std::min(b.size(), i + most); ++j) {
@@ -66,8 +66,8 @@ RowResult<int64_t> EditDistance(Call& call, Text a, Text b, int64_t most) {
   if (a.size() > b.size()) std::swap(a, b);
   const bool fits_a_word =
       !a.empty() && a.size() <= 64 && HasByteUnits<Text>(a) && HasByteUnits<Text>(b);
-  return std::min<int64_t>(most, fits_a_word ? BitParallelDistance(a, b)
-                                             : BandedDistance(call, Units(a), Units(b), most));
+  return std::min<int64_t>(
+      most, fits_a_word ? BitParallelDistance(a, b) : BandedDistance(Units(a), Units(b), most));
 }
 
 String Soundex(Call& call, String text) {

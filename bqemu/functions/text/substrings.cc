@@ -48,11 +48,13 @@ RowResult<Slice<Text>> End(Call& call, Text text, int64_t length) {
 template <typename Text, typename Predicate>
 Slice<Text> TrimUnits(std::string_view text, Side side, Predicate is_trimmed) {
   while ((side & kLeft) != 0 && !text.empty()) {
+    Pace(text.size());
     const size_t size = UnitSize<Text>(text.front());
     if (!is_trimmed(text.substr(0, size))) break;
     text.remove_prefix(size);
   }
   while ((side & kRight) != 0 && !text.empty()) {
+    Pace(text.size());
     const std::string_view unit = LastUnits<Text>(text, 1);
     if (!is_trimmed(unit)) break;
     text.remove_suffix(unit.size());
@@ -71,8 +73,10 @@ Slice<String> TrimSpace(String text) {
 
 template <typename Text, Side kSide>
 Slice<Text> TrimSet(Text text, Text set) {
-  return TrimUnits<Text>(text, kSide,
-                         [set](std::string_view unit) { return set.find(unit) != kNotFound; });
+  return TrimUnits<Text>(text, kSide, [set](std::string_view unit) {
+    if (set.size() >= kLongTextBytes) CheckInterruption();
+    return set.find(unit) != kNotFound;
+  });
 }
 
 template <Side kSide>

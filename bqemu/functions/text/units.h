@@ -9,6 +9,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/base/utf8.h"
 #include "bqemu/functions/byte_block.h"
 #include "bqemu/types/scalars.h"
@@ -83,6 +84,7 @@ std::string_view LastUnits(std::string_view text, uint64_t count) {
 // The code point or byte at `offset`, which moves past it.
 template <typename Text>
 char32_t NextUnit(std::string_view text, size_t& offset) {
+  Pace(offset);
   if (kIsString<Text> && (text[offset] & 0x80) != 0) return NextCodePoint(text, offset);
   return static_cast<uint8_t>(text[offset++]);
 }
@@ -91,6 +93,16 @@ template <typename Text>
 void AppendUnit(std::string& out, char32_t unit) {
   if (kIsString<Text> && unit >= 0x80) return AppendCodePoint(out, unit);
   out += static_cast<char>(unit);
+}
+
+// Cuts long text before spaces, across which neither letter case nor a normal form has any effect.
+template <typename Visit>
+void ForEachPassage(std::string_view text, Visit visit) {
+  for (size_t end = 0; (end = text.find(' ', kStretch)) != kNotFound; text.remove_prefix(end)) {
+    visit(text.substr(0, end));
+    CheckInterruption();
+  }
+  visit(text);
 }
 
 // The offset of the first `needle` that starts at or after `from`, or kNotFound.

@@ -67,7 +67,7 @@ RowResult<ArrayWriter<Range>> Subranges(Call& call, Range whole, Interval interv
   if (!step) return RowFailure();
   if (!Start(whole) || !End(whole))
     return call.Fail("GENERATE_RANGE_ARRAY does not support a RANGE with an UNBOUNDED endpoint");
-  call.environment().CheckCancellation();
+  CheckInterruption();
   const auto bound_after = type == TypeKind::kDate ? BoundAfter<Date> : BoundAfter<Datetime>;
   ArrayWriter<Range> out(call);
   for (int64_t start = whole.start, count = step->count; start < whole.end; count += step->count) {

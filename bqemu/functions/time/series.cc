@@ -19,7 +19,7 @@ using enum DatePart;
 template <typename T>
 RowResult<ArrayWriter<T>> Generate(Call& call, T start, T end, int64_t count, DatePart part) {
   if (count == 0) return call.Fail("Sequence step cannot be 0.");
-  call.environment().CheckCancellation();
+  CheckInterruption();
   ArrayWriter<T> out(call);
   for (T x = start; IsValid(x) && (count > 0 ? x <= end : x >= end); x = Shift(x, count, part)) {
     if (out.size() == kMaxGeneratedElements) {
