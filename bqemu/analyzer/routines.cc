@@ -177,6 +177,23 @@ Relation ResolveTableArgument(const Context& context, const ast::Expr& written) 
   return ResolveQuery(context.analyzer, *subquery->query, context.scope);
 }
 
+namespace {
+
+// The table is analyzed already, and what it has in it is not known. If it may use an outer column,
+// that analysis serves one reference, outside any subquery.
+void DefineAsPiped(Analyzer& analyzer, CommonTable& table, const Scope& scope, Piped piped) {
+  if (!analyzer.HasCaptures()) return ShareAs(analyzer, table, std::move(piped.relation), true);
+  table.state = CommonTable::State::kCorrelated;
+  table.resolve = [&analyzer, &scope, piped = std::move(piped), level = analyzer.level(),
+                   is_used = false]() mutable {
+    if (analyzer.level() != level || std::exchange(is_used, true)) return piped.resolve_again();
+    analyzer.shallowest_use = std::min(analyzer.shallowest_use, scope.depth());
+    return std::move(piped.relation);
+  };
+}
+
+}  // namespace
+
 Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const ast::Call& call,
                              Piped* piped, const Scope& scope, Position position) {
   if (routine.kind() != kTableFunction)
@@ -194,19 +211,20 @@ Relation ResolveTableRoutine(Analyzer& analyzer, const Routine& routine, const a
           {parameter.name.name, ResolveArgument(context, routine, i, *written[i])});
       continue;
     }
-    // A piped table is analyzed already, which will do unless it uses an outer column.
-    const bool is_ready = written[i] == nullptr && !analyzer.HasCaptures();
-    DefineAs(
-        analyzer, tables.emplace_back(CommonTable{parameter.name.name}), scope, [&, i, is_ready] {
-          Relation table = is_ready                ? std::move(piped->relation)
-                           : written[i] == nullptr ? piped->resolve_again()
-                                                   : ResolveTableArgument(context, *written[i]);
-          if (const std::optional<Type>& declared = routine.parameter_types[i])
-            ConformTo(analyzer, table, *declared, position);
-          // What a piped table has in it is not known here.
-          if (is_ready) ++analyzer.volatile_calls;
-          return Seal(analyzer, std::move(table));
-        });
+    const auto conform = [&, i](Relation table) {
+      if (const std::optional<Type>& declared = routine.parameter_types[i])
+        ConformTo(analyzer, table, *declared, position);
+      return Seal(analyzer, std::move(table));
+    };
+    CommonTable& table = tables.emplace_back(CommonTable{parameter.name.name});
+    if (written[i] == nullptr) {
+      DefineAsPiped(analyzer, table, scope, {conform(std::move(piped->relation)), [=] {
+                                               return conform(piped->resolve_again());
+                                             }});
+    } else {
+      DefineAs(analyzer, table, scope,
+               [&, conform, i] { return conform(ResolveTableArgument(context, *written[i])); });
+    }
   }
   Relation result;
   InDefinition(scope, routine.name, true, position, [&](const Scope& root) {

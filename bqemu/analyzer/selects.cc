@@ -6,6 +6,7 @@
 #include "bqemu/analyzer/queries.h"
 #include "bqemu/base/text.h"
 #include "bqemu/plan/walk.h"
+#include "bqemu/syntax/repeated_names.h"
 
 // SELECT, and the pipe operators that are parts of it. Every clause is first resolved over the rows
 // of FROM, with aggregate and window calls standing as columns; the operators are then stacked in
@@ -357,13 +358,8 @@ void CheckClausesNeedingFrom(const ast::Select& select) {
 Relation ResolveSelect(Analyzer& analyzer, const ast::Select& select, const ast::OrderBy& order_by,
                        const Scope& scope) {
   if (select.from == nullptr) CheckClausesNeedingFrom(select);
-  for (auto window = select.windows.begin(); window != select.windows.end(); ++window) {
-    if (std::any_of(select.windows.begin(), window, [&](const auto& other) {
-          return EqualsIgnoreCase(other.name.name, window->name.name);
-        })) {
-      FailAt(window->name.position, "Duplicate window alias %s", window->name.name);
-    }
-  }
+  if (const auto* twice = FindRepeatedName(select.windows, &ast::NamedWindow::name))
+    FailAt(twice->position, "Duplicate window alias %s", twice->name);
   Relation from = select.from != nullptr ? ResolveTable(analyzer, *select.from, scope) : Relation();
   return std::make_unique<SelectBuilder>(analyzer, std::move(from), scope, select.windows)
       ->Select(select, order_by, false);

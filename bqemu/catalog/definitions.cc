@@ -23,6 +23,12 @@ const ColumnSchema* TableDefinition::FindColumn(std::string_view column) const {
   return found == columns.end() ? nullptr : &*found;
 }
 
+const KeyInfo* TableDefinition::FindKey(std::string_view key) const {
+  const auto found = std::ranges::find_if(
+      keys, [&](const KeyInfo& each) { return EqualsIgnoreCase(each.name, key); });
+  return found != keys.end() ? &*found : nullptr;
+}
+
 const ColumnSchema& TableDefinition::partition_column() const {
   return *std::ranges::find(columns, partitioning->slot, &ColumnSchema::slot);
 }

@@ -87,6 +87,7 @@ struct TableDefinition {
 
   // In any letter case. Null if there is none.
   const ColumnSchema* FindColumn(std::string_view column) const;
+  const KeyInfo* FindKey(std::string_view key) const;
 
   // Requires partitioning.
   const ColumnSchema& partition_column() const;

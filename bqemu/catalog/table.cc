@@ -1,6 +1,7 @@
 #include "bqemu/catalog/table.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "bqemu/types/calendar.h"
@@ -57,6 +58,15 @@ std::pair<size_t, size_t> Table::ExpiredPartitions(Timestamp now) const {
   const auto [first, last] = spec.Coverage();
   return {data.LowerBound(first),
           data.LowerBound(cutoff > last ? last : spec.KeyOf(std::max(cutoff, first)))};
+}
+
+std::vector<uint32_t> Table::LivePartitions(Timestamp now) const {
+  const auto [first, end] = ExpiredPartitions(now);
+  std::vector<uint32_t> live(data.partition_count());
+  std::iota(live.begin(), live.end(), 0);
+  live.erase(live.begin() + static_cast<ptrdiff_t>(first),
+             live.begin() + static_cast<ptrdiff_t>(std::max(first, end)));
+  return live;
 }
 
 void Table::DropExpiredPartitions(Timestamp now) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "bqemu/catalog/definitions.h"
 #include "bqemu/storage/table_data.h"
@@ -32,7 +33,9 @@ struct Table {
   // bounded in versions and in bytes, and keeps one version for each moment.
   void Succeed(const TablePtr& old, int64_t replaced_bytes);
 
-  // The partitions, by index, that partition_expiration_days has removed by `now`.
+  // The partitions, by index, that partition_expiration_days has left by `now`, and those that it
+  // has removed.
+  std::vector<uint32_t> LivePartitions(Timestamp now) const;
   std::pair<size_t, size_t> ExpiredPartitions(Timestamp now) const;
   void DropExpiredPartitions(Timestamp now);
 };

@@ -67,8 +67,7 @@ LineEditor::LineEditor(Completer complete, std::string history_file) {
   History* entries = impl_->entries.get();
   history(entries, &impl_->event, H_SETSIZE, kMostEntries);
   history(entries, &impl_->event, H_SETUNIQUE, 1);
-  if (!impl_->history_file.empty())
-    history(entries, &impl_->event, H_LOAD, impl_->history_file.c_str());
+  history(entries, &impl_->event, H_LOAD, impl_->history_file.c_str());
   EditLine* editor = impl_->editor.get();
   el_set(editor, EL_CLIENTDATA, impl_.get());
   el_set(editor, EL_EDITOR, "emacs");
@@ -99,8 +98,7 @@ LineEditor::Input LineEditor::Read(std::string prompt) {
 
 void LineEditor::Remember(const std::string& entry) {
   history(impl_->entries.get(), &impl_->event, H_ENTER, entry.c_str());
-  if (!impl_->history_file.empty())
-    history(impl_->entries.get(), &impl_->event, H_SAVE, impl_->history_file.c_str());
+  history(impl_->entries.get(), &impl_->event, H_SAVE, impl_->history_file.c_str());
 }
 
 }  // namespace bqemu::cli

@@ -19,7 +19,6 @@ class LineEditor {
     bool is_interrupted = false;
   };
 
-  // History is kept in that file, unless the name is empty.
   LineEditor(Completer complete, std::string history_file);
   LineEditor(const LineEditor&) = delete;
   LineEditor& operator=(const LineEditor&) = delete;

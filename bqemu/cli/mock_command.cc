@@ -54,13 +54,26 @@ std::string CsvText(const RowSet& rows, CsvStyle style) {
   return text;
 }
 
-std::string Format(const Result& rows, const MockFlags& flags, bool is_first) {
+// As --format says, or else as the file's name does.
+std::string FormatOf(const MockFlags& flags) {
+  const std::string name = AsciiLower(flags.output);
+  if (!flags.format.empty()) return flags.format;
+  const FileFormat format = FormatOfName(name).value_or(FileFormat::kCsv);
+  if (name.ends_with(".gz") || format == FileFormat::kYaml || format == FileFormat::kParquet)
+    throw UsageError("cannot write " + flags.output +
+                     ": mock writes CSV, TSV, JSON lines or SQL, uncompressed");
+  return format == FileFormat::kJson ? "ndjson"
+         : name.ends_with(".sql")    ? "sql"
+         : name.ends_with(".tsv")    ? "tsv"
+                                     : "csv";
+}
+
+std::string Format(const Result& rows, const MockFlags& flags, const std::string& format,
+                   bool is_first) {
+  if (format == "csv" || format == "tsv")
+    return CsvText(*rows.row_set(),
+                   {flags.verbatim_csv, is_first, format == "csv" ? ',' : '\t', true});
   std::ostringstream out;
-  const std::string format = !flags.format.empty()                             ? flags.format
-                             : FormatOfName(flags.output) == FileFormat::kJson ? "ndjson"
-                             : flags.output.ends_with(".sql")                  ? "sql"
-                                                                               : "csv";
-  if (format == "csv") return CsvText(*rows.row_set(), {flags.verbatim_csv, is_first, ',', true});
   if (format == "ndjson") WriteJsonLines(out, *rows.row_set());
   if (format == "sql") WriteInserts(out, rows, flags.table);
   return std::move(out).str();
@@ -91,10 +104,11 @@ void Stream(Database& database, const MockOptions& options, const MockFlags& fla
   const auto drain = [&](size_t kept) {
     for (; formatting.size() > kept; formatting.pop_front()) write(formatting.front().get());
   };
+  const std::string format = FormatOf(flags);
   size_t made = 0;
   Unwrap(StreamMockRows(database, options, [&](const Result& rows) {
     formatting.push_back(std::async(threads == 1 ? std::launch::deferred : std::launch::async,
-                                    Format, rows, std::cref(flags), made == 0));
+                                    Format, rows, std::cref(flags), format, made == 0));
     progress.Show(absl::StrFormat("%d of %d rows", made += rows.row_count(), options.rows));
     drain(std::min<size_t>(threads != 0 ? threads : std::thread::hardware_concurrency(), 8));
   }));

@@ -193,6 +193,7 @@ std::optional<Stream> Scheduler::CutByRanges(std::span<const Batch> batches, siz
   stream.grouped_by = {key};
   return stream;
 }
+
 size_t Scheduler::BucketsFor(size_t rows) const {
   constexpr size_t kMostBuckets = 256;
   return std::clamp<size_t>(std::bit_ceil(rows / piece_rows()), 4, kMostBuckets);

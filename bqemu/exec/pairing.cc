@@ -62,6 +62,12 @@ class Pairer {
     while (remaining > 0) {
       CheckInterruption();
       const size_t rest_of_run = in_.runs[row].length - taken;
+      if (rules_.left_only && left_matched_[row] != 0) {
+        remaining -= rest_of_run;
+        ++row;
+        taken = 0;
+        continue;
+      }
       const bool slices = may_slice && rest_of_run >= std::max<size_t>(capacity / 4, 1);
       const size_t count = std::min(capacity, slices ? rest_of_run : remaining);
       if (!(slices ? EmitSlice(row, taken, count) : EmitSelection(row, taken, count))) return false;

@@ -8,16 +8,11 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
 
+#include "bqemu/functions/time/pattern.h"
 #include "bqemu/types/text_cursor.h"
 
 namespace bqemu {
 namespace {
-
-constexpr auto kMonths =
-    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",
-                                     "august", "september", "october", "november", "december"});
-constexpr auto kWeekdays = std::to_array<std::string_view>(
-    {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
 template <typename Test>
 std::string_view TakeWhile(TextCursor& cursor, Test test) {
@@ -45,8 +40,9 @@ void SkipPunctuation(TextCursor& cursor) {
 // Three letters or more of one of `names`, which count from 1.
 std::optional<int64_t> TakeName(TextCursor& cursor, std::span<const std::string_view> names) {
   TextCursor after = cursor;
-  const std::string word = AsciiLower(TakeWhile(after, absl::ascii_isalpha));
-  const auto found = std::ranges::find_if(names, [&](auto name) { return name.starts_with(word); });
+  const std::string_view word = TakeWhile(after, absl::ascii_isalpha);
+  const auto found = std::ranges::find_if(
+      names, [&](auto name) { return EqualsIgnoreCase(name.substr(0, word.size()), word); });
   if (word.size() < 3 || found == names.end()) return std::nullopt;
   cursor = after;
   return found - names.begin() + 1;
@@ -58,7 +54,7 @@ struct DatePiece {
 };
 
 std::optional<DatePiece> TakePiece(TextCursor& cursor) {
-  if (const std::optional<int64_t> month = TakeName(cursor, kMonths)) return DatePiece{*month};
+  if (const std::optional<int64_t> month = TakeName(cursor, kMonthNames)) return DatePiece{*month};
   const size_t before = cursor.rest().size();
   const std::optional<int64_t> number = cursor.TakeNumber(1, 9);
   if (!number) return std::nullopt;
@@ -68,7 +64,7 @@ std::optional<DatePiece> TakePiece(TextCursor& cursor) {
 }
 
 bool CopyDate(TextCursor& cursor, DateHabits habits, std::string& out) {
-  if (!habits.only_year_first && TakeName(cursor, kWeekdays)) SkipPunctuation(cursor);
+  if (!habits.only_year_first && TakeName(cursor, kWeekdayNames)) SkipPunctuation(cursor);
   std::array<DatePiece, 3> pieces;
   for (DatePiece& piece : pieces) {
     if (&piece != pieces.data()) SkipPunctuation(cursor);

@@ -27,6 +27,8 @@ constexpr auto kGuesses = std::to_array<std::pair<TypeKind, SpellingStyle>>(
      {kDate, kSecond},      {kTimestamp, kEither}, {kTimestamp, kFirst},   {kTimestamp, kSecond},
      {kString, kPlain}});
 
+constexpr size_t kGuessOfString = kGuesses.size() - 1;
+
 bool IsAllowed(const Spelling& spelling, RawCells cells, const ReadContext& context) {
   const ReadOptions& options = context.options;
   const SpellingStyle style = spelling.style;
@@ -82,15 +84,17 @@ bool ScalarReader::Clashes(double number, size_t final_zeros) {
 
 // Versions 1.1 and 1.10 would become one number.
 bool ScalarReader::LooksLikeLabels(const Column& numbers, RawCells cells) {
-  for (size_t row = 0; row < cells.size() && final_zeros_.size() < kMostLabels; ++row) {
+  bool clashes = false;
+  for (size_t row = 0; row < cells.size() && final_zeros_.size() <= kMostLabels; ++row) {
     if (numbers.IsNull(row) || cells[row].token != RawCell::Token::kText) continue;
     const std::string_view text = cells[row].text();
     const double number = numbers.Get<double>(row);
     const size_t last = text.find_last_not_of(' ');
-    if (number > std::floor(number) && Clashes(number, last - text.find_last_not_of('0', last)))
-      return true;
+    const size_t zeros = last - text.find_last_not_of('0', last);
+    const bool has_exponent = std::ranges::any_of(text, [](char c) { return c > '9'; });
+    if (number > std::floor(number) && !has_exponent) clashes |= Clashes(number, zeros);
   }
-  return false;
+  return clashes && final_zeros_.size() <= kMostLabels;
 }
 
 Column ScalarReader::Read(RawCells cells, std::string_view column, const ReadContext& context) {
@@ -105,7 +109,7 @@ Column ScalarReader::Read(RawCells cells, std::string_view column, const ReadCon
       furthest = std::max(furthest, std::get<size_t>(outcome));
     } else if (spelling.is_guess && spelling.type.is(kFloat64) && !context.options.as_bigquery &&
                !context.options.decimal_mark && LooksLikeLabels(*values, cells)) {
-      index_ = kGuesses.size() - 2;  // The next is STRING.
+      index_ = kGuessOfString - 1;  // The loop moves on to it.
     } else {
       return EnforceParameters(*values, cells, column, context);
     }
@@ -132,10 +136,12 @@ void ScalarReader::Merge(const ScalarReader& later) {
   if (later.index_ > index_) *this = later;
   if (later.index_ != index_) return;
   if (!doubt_) doubt_ = later.doubt_;
-  const auto clashes = [&](const auto& entry) { return Clashes(entry.first, entry.second); };
-  if (final_zeros_.size() < kMostLabels && std::ranges::any_of(later.final_zeros_, clashes)) {
+  if (final_zeros_.size() > kMostLabels) return;
+  bool clashes = false;
+  for (const auto& [number, zeros] : later.final_zeros_) clashes |= Clashes(number, zeros);
+  if (clashes && final_zeros_.size() <= kMostLabels) {
     *this = {};
-    index_ = kGuesses.size() - 1;
+    index_ = kGuessOfString;
   }
 }
 

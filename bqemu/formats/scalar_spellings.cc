@@ -208,7 +208,10 @@ class SpellingReader {
         if (text) value = parse(*text);
       }
       if (!value) {
-        if (!IsBlank(cell)) return row;
+        // BigQuery takes no word for NULL but the marker that it is given.
+        if (!IsBlank(cell) ||
+            (context_.options.as_bigquery && !cell.is_null() && !Trimmed(cell.text()).empty()))
+          return row;
         nulls.resize(cells_.size(), 0);
         nulls[row] = 1;
       }

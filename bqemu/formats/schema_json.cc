@@ -27,10 +27,7 @@ std::string_view RestTypeName(TypeKind kind) {
 }
 
 std::string SqlTypeText(const Document& field) {
-  std::string text = field.Get("type").AsText();
-  for (const auto& [kind, name] : kLegacyNames) {
-    if (EqualsIgnoreCase(text, name)) text = KindName(kind);
-  }
+  std::string text = SqlTypeName(field.Get("type").AsText());
   if (const Document* element = field.Find("rangeElementType"))
     text += "<" + element->Get("type").AsText() + ">";
   if (const auto length = field.IntAt("maxLength")) absl::StrAppendFormat(&text, "(%d)", *length);
@@ -111,6 +108,13 @@ void AppendFields(std::string& out, const Schema& schema) {
 }
 
 }  // namespace
+
+std::string SqlTypeName(std::string name) {
+  for (const auto& [kind, legacy] : kLegacyNames) {
+    if (EqualsIgnoreCase(name, legacy)) name = KindName(kind);
+  }
+  return name;
+}
 
 Schema ReadSchema(const Document& written) {
   const bool is_wrapped = written.kind == Document::Kind::kMap;

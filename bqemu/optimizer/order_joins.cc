@@ -40,9 +40,13 @@ bool IsInnerJoin(const Operator& node) {
   return node.As<op::Join>() != nullptr && node.As<op::Join>()->kind == JoinKind::kInner;
 }
 
-bool Connects(const op::Join::Key& key, const ColumnSet& a, const ColumnSet& b) {
-  return !key.left->columns.empty() && !key.right->columns.empty() && UsesOnly(*key.left, a) &&
-         UsesOnly(*key.right, b);
+// The conjunct as an equality of something of `a`, on the left, and something of `b`.
+std::optional<op::Join::Key> KeyBetween(const Expr& conjunct, const ColumnSet& a,
+                                        const ColumnSet& b) {
+  std::optional<op::Join::Key> key = AsEquality(conjunct);
+  if (!key || key->left->columns.empty() || key->right->columns.empty()) return std::nullopt;
+  if (!UsesOnly(*key->left, a)) std::swap(key->left, key->right);
+  return UsesOnly(*key->left, a) && UsesOnly(*key->right, b) ? key : std::nullopt;
 }
 
 class JoinOrderer {
@@ -141,9 +145,8 @@ class JoinOrderer {
                                    const Exprs& conjuncts) const {
     std::optional<double> divisor;
     for (const ExprPtr& conjunct : conjuncts) {
-      std::optional<op::Join::Key> key = AsEquality(*conjunct);
-      if (key && !Connects(*key, a.columns, b.columns)) std::swap(key->left, key->right);
-      if (!key || !Connects(*key, a.columns, b.columns)) continue;
+      const std::optional<op::Join::Key> key = KeyBetween(*conjunct, a.columns, b.columns);
+      if (!key) continue;
       const double distinct = std::min(DistinctValues(*key->left, a.estimate.rows),
                                        DistinctValues(*key->right, b.estimate.rows));
       // Further keys are seldom independent of the first, and make no more values than rows.
@@ -244,9 +247,8 @@ void ChooseJoinKeys(Operator& root) {
   const ColumnSet left = IdsOf(OutputColumns(root.inputs[0]));
   const ColumnSet right = IdsOf(OutputColumns(root.inputs[1]));
   std::erase_if(join->conjuncts, [&](const ExprPtr& conjunct) {
-    std::optional<op::Join::Key> key = AsEquality(*conjunct);
-    if (key && !Connects(*key, left, right)) std::swap(key->left, key->right);
-    if (!key || !Connects(*key, left, right)) return false;
+    std::optional<op::Join::Key> key = KeyBetween(*conjunct, left, right);
+    if (!key) return false;
     join->keys.push_back(*std::move(key));
     return true;
   });

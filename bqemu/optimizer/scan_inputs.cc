@@ -80,11 +80,8 @@ ScanInput Prepare(const op::Scan& scan, const Workspace& workspace, const RunCon
     outcomes = PartitionOutcomes::Of(*MakeAnd(scan.conditions), table, scan.partition_column, run);
   }
   CheckPartitionFilter(*scan.table, outcomes && outcomes->eliminates());
-  const auto [first_expired, end_expired] = table.ExpiredPartitions(run.environment.now);
-  for (uint32_t i = 0, count = table.data.partition_count(); i < count; ++i) {
-    if ((!outcomes || outcomes->may_hold(i)) && (i < first_expired || i >= end_expired))
-      input.partitions.push_back(i);
-  }
+  input.partitions = table.LivePartitions(run.environment.now);
+  if (outcomes) std::erase_if(input.partitions, [&](uint32_t i) { return !outcomes->may_hold(i); });
   if (table.data.row_count() > kChunkRows) {
     for (const ExprPtr& condition : scan.conditions) {
       if (const auto range = RangeOf(*condition, scan, run)) input.ranges.push_back(*range);

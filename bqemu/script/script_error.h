@@ -25,7 +25,6 @@ class ScriptError : public Error {
 
   const Value& message_value() const { return message_; }  // RAISE may have made it NULL.
   const std::string& statement_text() const { return statement_text_; }
-  const std::vector<Place>& stack() const { return stack_; }  // Innermost first.
 
   std::string Describe() const override { return message(); }
   std::string Notes() const override {
@@ -40,7 +39,7 @@ class ScriptError : public Error {
  private:
   Value message_;
   std::string statement_text_;
-  std::vector<Place> stack_;
+  std::vector<Place> stack_;  // Innermost first.
   std::string explanation_;
 };
 

@@ -24,7 +24,7 @@ void CheckDdlAllowed(Job& job);
 // assertions.cc
 void RunSimple(Job& job, const ast::Assert& assertion);
 
-// procedures.cc: fails unless the body's tables and columns exist, as strict_mode has it.
+// procedure_checks.cc: fails unless the body's tables and columns exist, as strict_mode has it.
 void CheckProcedure(const ast::CreateRoutine& create, const StatementContext& context);
 
 // DML and DDL.
@@ -37,7 +37,14 @@ void RunSimple(Job& job, const Syntax& syntax) {
   });
 }
 
-// procedures.cc: evaluates a CALL's arguments and pushes the procedure's frame.
+// Evaluates `e`, coerced to `type` if that is given.
+Column EvaluateAs(Job& job, const ast::Expr& e, const Type* type = nullptr);
+
+// procedures.cc: fails unless there is one that takes so many arguments.
+RoutinePtr FindProcedure(const ast::CallProcedure& call, const Workspace& workspace,
+                         const NameDefaults& defaults);
+
+// Evaluates a CALL's arguments and pushes the procedure's frame.
 class ProcedureCall {
  public:
   ProcedureCall(Job& job, const ast::CallProcedure& call);
@@ -59,8 +66,5 @@ const ast::Statement& EnterDynamicSql(Job& job, const ast::ExecuteImmediate& exe
 
 // Runs that statement, pops its frame and assigns its row.
 void RunDynamicQueryInto(Job& job, const ast::Statement& statement, const ast::Path& into);
-
-// Evaluates `e`, coerced to `type` if that is given.
-Column EvaluateAs(Job& job, const ast::Expr& e, const Type* type = nullptr);
 
 }  // namespace bqemu

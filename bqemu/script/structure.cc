@@ -5,6 +5,7 @@
 
 #include "bqemu/base/limits.h"
 #include "bqemu/base/text.h"
+#include "bqemu/syntax/repeated_names.h"
 
 namespace bqemu {
 namespace {
@@ -111,13 +112,8 @@ class StructureChecker {
   }
 
   static void CheckDistinct(const ast::Path& names) {
-    for (auto name = names.begin(); name != names.end(); ++name) {
-      if (std::any_of(names.begin(), name, [&](const ast::Identifier& other) {
-            return EqualsIgnoreCase(other.name, name->name);
-          })) {
-        FailAt(name->position, "Assigning multiple values to variable: %s", name->name);
-      }
-    }
+    if (const auto* twice = FindRepeatedName(names))
+      FailAt(twice->position, "Assigning multiple values to variable: %s", twice->name);
   }
 
   void CheckJump(const ast::Jump& jump, Position position) const {

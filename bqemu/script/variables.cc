@@ -1,6 +1,5 @@
 #include "bqemu/script/variables.h"
 
-#include <numeric>
 #include <utility>
 
 #include "bqemu/base/limits.h"
@@ -39,8 +38,7 @@ void VariableStack::Assign(size_t index, Column value) {
   if (type.is_array() || type.is_struct() || HasTextCells(type)) {
     // A copy, so that the variable does not keep alive whatever the value was cut from.
     const auto stored = StoredColumn::Make(type.WithoutParameters(), {&value, 1});
-    const int64_t bytes =
-        std::accumulate(stored->leaf_bytes.begin(), stored->leaf_bytes.end(), int64_t{0});
+    const int64_t bytes = stored->LogicalBytes();
     if (std::cmp_greater(bytes, kMaxVariableBytes))
       Fail("Script variable %s exceeded the size limit of %d bytes", variable.name,
            kMaxVariableBytes);

@@ -142,11 +142,10 @@ void ClearFields(std::span<const OptionField> fields, OptionValues& options) {
   for (const OptionField& field : fields) options.erase(std::string(field.option));
 }
 
-ObjectName ReadReference(const Document& reference, const std::string& project,
-                         std::string_view id_key) {
+ObjectName ReadReference(const Document& reference, const std::string& project) {
   const std::string written = reference.TextAt("projectId");
   return {{written.empty() ? project : written, reference.Get("datasetId").AsText()},
-          reference.Get(id_key).AsText()};
+          reference.Get("tableId").AsText()};
 }
 
 void ReadLayout(const Document& resource, TableInfo& table) {

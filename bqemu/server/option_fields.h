@@ -43,8 +43,7 @@ void ReadFields(const Document& resource, std::span<const OptionField> fields,
 // Clears the options that these fields stand for.
 void ClearFields(std::span<const OptionField> fields, OptionValues& options);
 
-ObjectName ReadReference(const Document& reference, const std::string& project,
-                         std::string_view id_key = "tableId");
+ObjectName ReadReference(const Document& reference, const std::string& project);
 
 // The partitioning and clustering of a table, or of a job's destination.
 void ReadLayout(const Document& resource, TableInfo& table);

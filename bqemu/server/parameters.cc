@@ -1,4 +1,5 @@
 #include "bqemu/base/text.h"
+#include "bqemu/formats/schema_json.h"
 #include "bqemu/formats/value_reader.h"
 #include "bqemu/server/job_work.h"
 
@@ -8,7 +9,7 @@ namespace bqemu::server {
 namespace {
 
 Type ReadParameterType(const Document& written) {
-  const std::string name = AsciiUpper(written.Get("type").AsText());
+  const std::string name = SqlTypeName(AsciiUpper(written.Get("type").AsText()));
   if (name == "ARRAY") {
     const Type element = ReadParameterType(written.Get("arrayType"));
     if (element.is_array()) written.Fail("BigQuery has no arrays of arrays");
@@ -16,11 +17,7 @@ Type ReadParameterType(const Document& written) {
   }
   if (name == "RANGE")
     return ReadType("RANGE<" + ReadParameterType(written.Get("rangeElementType")).ToString() + ">");
-  if (name != "STRUCT" && name != "RECORD")
-    return ReadType(name == "FLOAT"     ? "FLOAT64"
-                    : name == "BOOLEAN" ? "BOOL"
-                                        : name)
-        .WithoutParameters();
+  if (name != "STRUCT") return ReadType(name).WithoutParameters();
   std::vector<Field> fields;
   for (const Document& field : written.ListAt("structTypes"))
     fields.push_back({field.TextAt("name"), ReadParameterType(field.Get("type"))});

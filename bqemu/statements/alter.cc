@@ -71,9 +71,7 @@ class TableAlterer {
       case Kind::kAddColumn:
         return AddColumn(action);
       case Kind::kAddKey:
-        if (action.conditional &&
-            std::ranges::count(definition_.keys, written.keys[0].name.name, &KeyInfo::name) > 0)
-          return;
+        if (action.conditional && definition_.FindKey(written.keys[0].name.name) != nullptr) return;
         return DefineKey(written.keys[0], definition_, context_);
       case Kind::kDropKey:
         return DropKey(action);
@@ -119,9 +117,9 @@ class TableAlterer {
 
   void DropKey(const ast::AlterAction& action) {
     const std::string name = action.column.name ? action.column.name.name : "pk$";
-    if (std::erase_if(definition_.keys,
-                      [&](const KeyInfo& key) { return EqualsIgnoreCase(key.name, name); }) == 0 &&
-        !action.conditional) {
+    if (const KeyInfo* key = definition_.FindKey(name)) {
+      definition_.keys.erase(definition_.keys.begin() + (key - definition_.keys.data()));
+    } else if (!action.conditional) {
       FailAt(action.position, "Constraint %s does not exist in table %s", name,
              definition_.name.ToString());
     }

@@ -18,10 +18,9 @@ std::optional<std::vector<size_t>> WholePartitions(const AnalyzedDml& dml, const
   if (!outcomes.eliminates() &&
       FindOption(dml.table->options, "require_partition_filter") != nullptr)
     return std::nullopt;
-  const auto [first_expired, end_expired] = table.ExpiredPartitions(context.now());
   std::vector<size_t> partitions;
-  for (size_t i = 0, count = table.data.partition_count(); i < count; ++i) {
-    if (!outcomes.may_hold(i) || (i >= first_expired && i < end_expired)) continue;
+  for (const size_t i : table.LivePartitions(context.now())) {
+    if (!outcomes.may_hold(i)) continue;
     if (!outcomes.always_holds(i)) return std::nullopt;
     partitions.push_back(i);
   }

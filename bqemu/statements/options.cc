@@ -18,6 +18,7 @@ constexpr uint32_t Bit(ObjectKind kind) { return uint32_t{1} << static_cast<int>
 
 constexpr uint32_t kColumn = uint32_t{1} << 31;
 constexpr uint32_t kExport = uint32_t{1} << 30;
+constexpr uint32_t kIndexColumn = uint32_t{1} << 29;
 constexpr uint32_t kFiles = Bit(kExternalTable);  // Also those of LOAD DATA.
 constexpr uint32_t kTables =
     kFiles | Bit(kTable) | Bit(kSnapshot) | Bit(kView) | Bit(kMaterializedView);
@@ -60,6 +61,16 @@ constexpr auto kOptions = std::to_array<KnownOption>({
     {"storage_billing_model", "STRING", Bit(kSchema)},
     {"strict_mode", "BOOL", Bit(kProcedure)},
     {"tags", kPairs, Bit(kSchema) | kTables},
+
+    {"analyzer", "STRING", Bit(kSearchIndex)},
+    {"analyzer_options", "STRING", Bit(kSearchIndex)},
+    {"data_types", "ARRAY<STRING>", Bit(kSearchIndex)},
+    {"default_index_column_granularity", "STRING", Bit(kSearchIndex)},
+    {"distance_type", "STRING", Bit(kVectorIndex)},
+    {"index_granularity", "STRING", kIndexColumn},
+    {"index_type", "STRING", Bit(kVectorIndex)},
+    {"ivf_options", "STRING", Bit(kVectorIndex)},
+    {"tree_ah_options", "STRING", Bit(kVectorIndex)},
 
     {"allow_jagged_rows", "BOOL", kFiles},
     {"allow_quoted_newlines", "BOOL", kFiles},
@@ -119,12 +130,23 @@ void CheckLabels(std::span<const Value> labels, Position position) {
   }
 }
 
+void CheckChoice(const std::string& name, const Value& value, Position position) {
+  // By the end of the option's name.
+  static const auto kChoices = std::to_array<std::pair<std::string_view, std::vector<std::string>>>(
+      {{"rounding_mode", {"ROUND_HALF_EVEN", "ROUND_HALF_AWAY_FROM_ZERO"}},
+       {"analyzer", {"LOG_ANALYZER", "NO_OP_ANALYZER", "PATTERN_ANALYZER"}},
+       {"granularity", {"GLOBAL", "COLUMN"}},
+       {"index_type", {"IVF", "TREE_AH"}},
+       {"distance_type", {"EUCLIDEAN", "COSINE", "DOT_PRODUCT"}}});
+  for (const auto& [ending, choices] : kChoices) {
+    if (name.ends_with(ending) && std::ranges::count(choices, value.as_string()) == 0)
+      FailAt(position, "Invalid %s: it must be %s", name, Join(choices, " or "));
+  }
+}
+
 void CheckValue(const std::string& name, const Value& value, Position position) {
   if (name == "labels") CheckLabels(value.children(), position);
-  if (name.ends_with("rounding_mode") && value.as_string() != "ROUND_HALF_EVEN" &&
-      value.as_string() != "ROUND_HALF_AWAY_FROM_ZERO") {
-    FailAt(position, "Invalid %s: it must be ROUND_HALF_EVEN or ROUND_HALF_AWAY_FROM_ZERO", name);
-  }
+  CheckChoice(name, value, position);
   if (name.ends_with("_days") && !(value.as_float64() > 0))
     FailAt(position, "Invalid %s: it must be positive", name);
 }
@@ -162,6 +184,11 @@ void ApplyOptions(const ast::Options& written, std::optional<ObjectKind> kind,
 void ApplyExportOptions(const ast::Options& written, const StatementContext& context,
                         OptionValues& options) {
   Apply(written, kExport, context, options);
+}
+
+void CheckIndexColumnOptions(const ast::Options& written, const StatementContext& context) {
+  OptionValues options;
+  Apply(written, kIndexColumn, context, options);
 }
 
 std::string StatementType(std::string_view verb, ObjectKind kind) {

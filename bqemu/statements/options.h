@@ -13,6 +13,8 @@ void ApplyOptions(const ast::Options& written, std::optional<ObjectKind> kind,
 void ApplyExportOptions(const ast::Options& written, const StatementContext& context,
                         OptionValues& options);
 
+void CheckIndexColumnOptions(const ast::Options& written, const StatementContext& context);
+
 // "CREATE" and a materialized view give "CREATE_MATERIALIZED_VIEW".
 std::string StatementType(std::string_view verb, ObjectKind kind);
 

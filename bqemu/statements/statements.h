@@ -44,7 +44,7 @@ void Run(const ast::Delete& deletion, const StatementContext& context);
 void Run(const ast::Merge& merge, const StatementContext& context);
 void Run(const ast::Truncate& truncate, const StatementContext& context);
 
-// create_table.cc, alter.cc and objects.cc
+// DDL, each in a file of its name.
 void Run(const ast::CreateTable& create, const StatementContext& context);
 void Run(const ast::Alter& alter, const StatementContext& context);
 void Run(const ast::CreateSchema& create, const StatementContext& context);
@@ -53,6 +53,9 @@ void Run(const ast::CreateIndex& create, const StatementContext& context);
 void Run(const ast::Drop& drop, const StatementContext& context);
 void Run(const ast::Grant& grant, const StatementContext& context);
 
+// A dataset with no options, if there is none of that name.
+void EnsureDataset(Catalog& catalog, const DatasetName& name, Timestamp now);
+
 // The table that `create` would make if it began with `columns`.
 TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns,
                            const StatementContext& context);
@@ -60,8 +63,5 @@ TableDefinition DraftTable(const ast::CreateTable& create, const Schema& columns
 // files.cc
 void Run(const ast::LoadData& load, const StatementContext& context);
 void Run(const ast::ExportData& exported, const StatementContext& context);
-
-// A dataset with no options, if there is none of that name.
-void EnsureDataset(Catalog& catalog, const DatasetName& name, Timestamp now);
 
 }  // namespace bqemu

@@ -23,10 +23,7 @@ Column ResolvePartitionTimes(const Column& given, const PartitionSpec& spec, Tim
 }
 
 int64_t BytesOf(const StoredColumn* column) {
-  int64_t bytes = 0;
-  for (size_t leaf = 0; column != nullptr && leaf < column->leaf_bytes.size(); ++leaf)
-    bytes += column->leaf_bytes[leaf];
-  return bytes;
+  return column != nullptr ? column->LogicalBytes() : 0;
 }
 
 }  // namespace

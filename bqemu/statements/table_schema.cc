@@ -225,9 +225,7 @@ void DefineClustering(const ast::Path& columns, TableDefinition& table) {
 void DefineKey(const ast::KeyConstraint& written, TableDefinition& table,
                const StatementContext& context) {
   KeyInfo key{written.referenced_table.empty() ? "pk$" : written.name.name};
-  const auto is_taken = [&] {
-    return std::ranges::count(table.keys, key.name, &KeyInfo::name) > 0;
-  };
+  const auto is_taken = [&] { return table.FindKey(key.name) != nullptr; };
   for (int number = 1; key.name.empty() || (key.name.starts_with("fk$") && is_taken()); ++number)
     key.name = absl::StrFormat("fk$%d", number);
   if (is_taken())

@@ -29,7 +29,7 @@ void CheckPartitionOptions(const TableDefinition& table);
 // "interval(type:day,field:d) clustering(a,b)", as BigQuery's refusal to replace a table has it.
 std::string DescribePartitioning(const TableDefinition& table);
 
-// Fails as "Column ... not found" unless there is one.
+// Fails unless there is one.
 const ColumnSchema& GetColumn(const TableDefinition& table, const ast::Identifier& name);
 
 }  // namespace bqemu

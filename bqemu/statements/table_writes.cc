@@ -32,14 +32,11 @@ struct Addressed : DecoratedName {
   }
 
   // By index: all that have not expired, or the one that is named.
-  std::vector<size_t> PartitionsOf(const Table& stored, Timestamp now) const {
+  std::vector<uint32_t> PartitionsOf(const Table& stored, Timestamp now) const {
     const std::optional<PartitionKey> key = KeyIn(*stored.definition);
-    const auto [first_expired, end_expired] = stored.ExpiredPartitions(now);
-    std::vector<size_t> indices;
-    for (size_t i = 0; i < stored.data.partition_count(); ++i) {
-      if ((!key || stored.data.partition(i)->key == key) && (i < first_expired || i >= end_expired))
-        indices.push_back(i);
-    }
+    std::vector<uint32_t> indices = stored.LivePartitions(now);
+    if (key)
+      std::erase_if(indices, [&](uint32_t i) { return stored.data.partition(i)->key != key; });
     return indices;
   }
 };
@@ -121,9 +118,8 @@ void Store(const Addressed& name, Mode mode, const RowSet& given, std::span<cons
            const StatementContext& context) {
   TableEdit edit(context.workspace.GetTable(name.table), context);
   const TableDefinition& table = *edit.table().definition;
-  const std::vector<size_t> partitions = mode == Mode::kAppend
-                                             ? std::vector<size_t>()
-                                             : name.PartitionsOf(edit.table(), context.now());
+  const auto partitions = mode == Mode::kAppend ? std::vector<uint32_t>()
+                                                : name.PartitionsOf(edit.table(), context.now());
   if (mode == Mode::kOnlyIfEmpty && !partitions.empty())
     FailAs(Reason::kDuplicate, "Already Exists: Table %s", name.table.ToString());
   DmlStatistics& counts = context.statistics.dml.emplace();

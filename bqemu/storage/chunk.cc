@@ -1,6 +1,7 @@
 #include "bqemu/storage/chunk.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "bqemu/column/builder.h"
 #include "bqemu/column/key_packer.h"
@@ -56,6 +57,10 @@ size_t CountLeaves(const Type& type) {
   size_t leaves = 0;
   for (const Field& field : type.fields()) leaves += CountLeaves(field.type);
   return leaves;
+}
+
+int64_t StoredColumn::LogicalBytes() const {
+  return std::reduce(leaf_bytes.begin(), leaf_bytes.end());
 }
 
 std::shared_ptr<const StoredColumn> StoredColumn::Make(const Type& type,

@@ -25,6 +25,8 @@ struct StoredColumn {
   absl::InlinedVector<int64_t, 1> leaf_bytes;         // Logical size, as BigQuery bills it.
   std::optional<std::pair<int64_t, int64_t>> bounds;  // No int64_t cell but NULL lies outside.
 
+  int64_t LogicalBytes() const;
+
   static std::shared_ptr<const StoredColumn> Make(const Type& type, std::span<const Column> parts);
 
   // The same for a column that has cells of its own already, which need no second copy.

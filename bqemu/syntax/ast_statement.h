@@ -128,7 +128,9 @@ struct CreateRoutine {
 struct CreateIndex {
   Creation creation;
   Path table;
-  Path columns;  // Empty for ALL COLUMNS.
+  Path columns;        // Empty for ALL COLUMNS.
+  Path other_columns;  // Those that are stored, or only given options.
+  Options column_options;
 };
 
 struct AlterAction {

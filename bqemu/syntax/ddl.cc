@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "bqemu/base/error.h"
@@ -179,21 +181,23 @@ Node ParseCreateRoutine(Parser& p, ast::Creation creation) {
 
 Node ParseCreateIndex(Parser& p, ast::Creation creation) {
   ast::CreateIndex index{std::move(creation)};
-  const auto parse_column = [](Parser& in) {
+  const auto parse_column = [&](Parser& in) {
     ast::Identifier column = in.ExpectIdentifier();
-    ParseOptions(in);
+    std::ranges::move(ParseOptions(in), std::back_inserter(index.column_options));
     return column;
   };
   p.Expect("ON");
   index.table = ParseObjectPath(p);
   if (p.Take("( ALL COLUMNS")) {
-    if (p.Take("WITH COLUMN OPTIONS")) p.ParenthesizedList(parse_column);
+    if (p.Take("WITH COLUMN OPTIONS")) index.other_columns = p.ParenthesizedList(parse_column);
     p.Expect(")");
   } else {
     index.columns = p.ParenthesizedList(parse_column);
   }
-  if (p.Take("STORING")) ParseIdentifierList(p);
-  if (p.Take("PARTITION BY")) ParseExpression(p);
+  if (index.creation.kind == kVectorIndex) {
+    if (p.Take("STORING")) index.other_columns = ParseIdentifierList(p);
+    if (p.Take("PARTITION BY")) ParseExpression(p);
+  }
   index.creation.options = ParseOptions(p);
   return index;
 }

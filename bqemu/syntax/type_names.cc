@@ -110,13 +110,14 @@ ast::ColumnDefinition ParseColumnDefinition(Parser& p) {
 
 bool AtKeyConstraint(const Parser& p) {
   return (p.AtAny({"PRIMARY", "FOREIGN"}) && p.At("KEY", 1)) ||
-         (p.At("CONSTRAINT") && p.At("FOREIGN", 2));
+         (p.At("CONSTRAINT") && p.AtAny({"PRIMARY", "FOREIGN"}, 2));
 }
 
 ast::KeyConstraint ParseKeyConstraint(Parser& p) {
   ast::KeyConstraint key{.position = p.position()};
   if (p.Take("CONSTRAINT")) key.name = p.ExpectIdentifier();
   const bool primary = p.Take("PRIMARY KEY");
+  if (primary && key.name) FailAt(key.name.position, "A primary key cannot have a name");
   if (!primary) p.Expect("FOREIGN KEY");
   key.columns = ParseIdentifierList(p);
   if (!primary) ParseReferences(p, key);

@@ -20,11 +20,7 @@ Schema ColumnsToWrite(const std::string& path, const Result& actual, const RowCo
   const absl::StatusOr<RowSet> old =
       Guarded([&] { return ReadRows({Source::OfFile(path)}, {}, {&schema}); });
   if (old.ok() && !old->schema.empty()) return SchemaOf(old->schema);
-  std::erase_if(schema, [&](const ColumnInfo& column) {
-    return std::ranges::any_of(how.ignore_columns, [&](const std::string& name) {
-      return EqualsIgnoreCase(name, column.name);
-    });
-  });
+  std::erase_if(schema, [&](const ColumnInfo& column) { return how.Ignores(column.name); });
   return schema;
 }
 

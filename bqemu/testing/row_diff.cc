@@ -111,11 +111,7 @@ std::string Diff(const RowSet& actual, const ExpectedRows& written, const RowCom
     options = {.format = FileFormat::kJson, .has_json_in_strings = true};
   const RowSet expected = ReadRows({source}, options, {&schema});
   std::vector<Field> columns = expected.CountRows() > 0 ? expected.schema : actual.schema;
-  std::erase_if(columns, [&](const Field& column) {
-    return std::ranges::any_of(how.ignore_columns, [&](const std::string& name) {
-      return EqualsIgnoreCase(name, column.name);
-    });
-  });
+  std::erase_if(columns, [&](const Field& column) { return how.Ignores(column.name); });
   if (columns.empty() && !how.ignore_columns.empty())
     source.FailAt(source.bytes.data(), "",
                   "every column that is named is also ignored, so no value would be compared");
@@ -143,6 +139,11 @@ std::string Diff(const RowSet& actual, const ExpectedRows& written, const RowCom
 }
 
 }  // namespace
+
+bool RowComparison::Ignores(std::string_view column) const {
+  return std::ranges::any_of(
+      ignore_columns, [&](const std::string& name) { return EqualsIgnoreCase(name, column); });
+}
 
 absl::StatusOr<std::string> DiffRows(const Result& actual, const ExpectedRows& expected,
                                      const RowComparison& how) {

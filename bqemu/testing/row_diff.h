@@ -14,6 +14,8 @@ struct RowComparison {
   std::vector<std::string> ignore_columns;
   double tolerance = 0;  // How far FLOAT64, NUMERIC and BIGNUMERIC values may differ.
   bool colour = false;
+
+  bool Ignores(std::string_view column) const;
 };
 
 // Rows as a file has them: the name's extension gives the format.

@@ -82,6 +82,13 @@ class DataDirectoryTest(CommandTest):
         script = load_data("bucket/2024/a.csv", target="t (id INT64, day DATE)")
         self.assertIn('line 1, column "id"', self.refusal(script, "--data-dir=data"))
 
+    def test_load_data_takes_only_its_marker_for_null(self):
+        self.write("data/n.csv", "NULL\n")
+        script = load_data("n.csv", target="t (id INT64)")
+        self.assertIn("not a valid INT64", self.refusal(script, "--data-dir=data"))
+        script = load_data("n.csv", ", null_marker = 'NULL'", "t (id INT64)")
+        self.assertEqual(self.sql(script + "; FROM t"), [{"id": None}])
+
     def test_an_external_table_sees_what_is_exported_later(self):
         rows = self.sql("""
             CREATE EXTERNAL TABLE t OPTIONS (format = 'CSV', uris = ['gs://bucket/2024/*']);

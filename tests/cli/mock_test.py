@@ -122,6 +122,14 @@ class MockTest(CommandTest):
         out = self.output("mock", "--dataset=shop", "--table=orders", "--rows=70000", *files)
         self.assertEqual((out.count("\n"), out.count("order_id")), (70001, 1))
 
+    def test_the_name_of_the_output_gives_its_format(self):
+        self.write("t.sql", "CREATE TABLE t (a INT64, b INT64)")
+        mock = ("mock", "--dataset=d", "--setup=t.sql", "--table=t", "--output")
+        self.output(*mock, "t.tsv")
+        self.assertTrue((self.folder / "t.tsv").read_text().startswith("a\tb\n"))
+        for name in ("t.csv.gz", "t.yaml"):
+            self.assertIn(f"cannot write {name}", self.failure(*mock, name, status=2))
+
     def test_csv_loads_back_as_it_was_drawn(self):
         schema = "CREATE TABLE t (phone STRING, code STRING, n INT64)"
         rules = "columns: {phone: {nulls: 0.5}, code: {length: 5, nulls: 0.5}, n: {nulls: 1}}"

@@ -77,6 +77,10 @@ TEST_F(LoadingTest, LabelsThatWouldBecomeOneNumberStayText) {
             "<version STRING, ids STRING, price FLOAT64> 1.1|1,2|1.5 1.10|1,20|2.5 2|3|2.0");
   EXPECT_EQ(Load("a.csv", "x\n1.1\n1.10\n", "x FLOAT64"), "<x FLOAT64> 1.1 1.1");
 
+  std::string prices = "price\n1.5\n1.50\n";
+  for (int whole = 2; whole < 2000; ++whole) prices += std::to_string(whole) + ".25\n";
+  EXPECT_THAT(Load("a.csv", prices), HasSubstr("<price FLOAT64>"));
+
   // The two are then in different pieces of the file.
   std::string far_apart = "version\n";
   for (int row = 0; row < 400'000; ++row) far_apart += row == 1000 ? "1.1\n" : "2024.12\n";
