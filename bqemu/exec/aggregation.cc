@@ -125,7 +125,7 @@ double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
   const auto twice = static_cast<double>(std::ranges::count(counts, 2));
   const double groups = seen[1] + once * (once - 1) / (2 * (twice + 1));
   // Keys that recur within a piece but not across two, such as days, go on changing.
-  const bool drifts = seen[1] > 1.95 * seen[0] && twice > once / 32;
+  const bool drifts = seen[1] > 1.95 * seen[0];
   return std::min(all_rows, drifts ? groups * all_rows / static_cast<double>(ids.size()) : groups);
 }
 
