@@ -1,8 +1,10 @@
 """Times the workloads of bench/workloads on bqemu and on DuckDB, and checks that they agree."""
 
 import argparse
+import math
 import statistics
 import sys
+from itertools import filterfalse
 
 import duckdb
 from engines import Measurement, check_agreement, measure_bqemu, measure_duckdb
@@ -25,7 +27,12 @@ class Comparison:
         self.faults = sum(
             not check_agreement(f"{a.name} at {size:,} rows", a.rows, b.rows)
             for a, b in zip(self.ours, self.theirs, strict=True)
+            if a.rows is not None and b.rows is not None
         )
+
+
+def shown(ratio: float) -> str:
+    return "DuckDB runs out of memory" if math.isnan(ratio) else f"{ratio:.1f}"
 
 
 def print_table(usual: Comparison, ratios: dict[str, list[float]]) -> None:
@@ -34,8 +41,11 @@ def print_table(usual: Comparison, ratios: dict[str, list[float]]) -> None:
     for index, (ours, theirs) in enumerate(zip(usual.ours, usual.theirs, strict=True)):
         digits = 3 if ours.seconds < 1e-3 else 1
         times = " | ".join(f"{each.seconds * 1e3:.{digits}f}" for each in (ours, theirs))
-        print(f"| {ours.name} | {times} |", *(f"{each[index]:.1f} |" for each in ratios.values()))
-    means = (f"**{statistics.geometric_mean(each):.1f}** |" for each in ratios.values())
+        print(
+            f"| {ours.name} | {times} |", *(f"{shown(each[index])} |" for each in ratios.values())
+        )
+    known = (filterfalse(math.isnan, each) for each in ratios.values())
+    means = (f"**{statistics.geometric_mean(each):.1f}** |" for each in known)
     print("| **geometric mean** | | |", *means, flush=True)
 
 

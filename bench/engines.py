@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 from processes import measure_command
-from suites import THREADS, Suite, bqemu_flags
+from suites import THREADS, Suite, Workload, bqemu_flags
 
 Rows = list[list[Any]]
 
@@ -19,7 +19,7 @@ Rows = list[list[Any]]
 class Measurement:
     name: str
     seconds: float
-    rows: Rows
+    rows: Rows | None  # None if it ran out of memory, and then it has NaN seconds.
 
 
 def measure_bqemu(
@@ -52,22 +52,28 @@ def measure_bqemu(
     return measurements, peak
 
 
-def measure_duckdb(suite: Suite, size: int, runs: int, threads: int = THREADS) -> list[Measurement]:
+def _time_duckdb(connection: Any, workload: Workload, runs: int) -> Measurement:
+    timings = []
+    for _ in range(runs):
+        if workload.before:
+            connection.execute(workload.before)
+        start = time.perf_counter()
+        rows = connection.execute(workload.sql).fetchall()
+        timings.append(time.perf_counter() - start)
+    if workload.check:
+        rows = connection.execute(workload.check).fetchall()
+    return Measurement(workload.name, statistics.median_low(timings), [list(row) for row in rows])
+
+
+def measure_duckdb(suite: Suite, size: int, runs: int) -> list[Measurement]:
     measurements = []
-    with duckdb.connect(config={"threads": threads}) as connection:
+    with duckdb.connect(config={"threads": THREADS}) as connection:
         connection.execute(suite.setup("duckdb", size))
         for workload in suite.workloads("duckdb", size):
-            timings = []
-            for _ in range(runs):
-                if workload.before:
-                    connection.execute(workload.before)
-                start = time.perf_counter()
-                rows = connection.execute(workload.sql).fetchall()
-                timings.append(time.perf_counter() - start)
-            if workload.check:
-                rows = connection.execute(workload.check).fetchall()
-            median = statistics.median_low(timings)
-            measurements.append(Measurement(workload.name, median, [list(row) for row in rows]))
+            try:
+                measurements.append(_time_duckdb(connection, workload, runs))
+            except duckdb.OutOfMemoryException:
+                measurements.append(Measurement(workload.name, math.nan, None))
     return measurements
 
 

@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 from processes import Connection, measure_command, resolved, serve
 from suites import THREADS, TODAY, Suite, bqemu_flags
@@ -43,9 +45,12 @@ def by_command(binary: str, script: str) -> tuple[float, float]:
 
 
 def by_test_runner(binary: str, script: str) -> float:
+    """The time of one test, while others run beside it."""
     tests = [{"name": f"run {run}", "sql": script} for run in range(RUNS)]
     Path("one_test.yaml").write_text(json.dumps({"setup": ["setup.sql"], "tests": tests}))
-    return measure_command(binary, "test", *bqemu_flags(), "one_test.yaml", poll=0.02)[0] / RUNS
+    measure_command(binary, "test", *bqemu_flags(), "--junit=times.xml", "one_test.yaml", poll=0.02)
+    cases = ElementTree.parse("times.xml").iter("testcase")
+    return statistics.median(float(case.attrib["time"]) for case in cases)
 
 
 def measure(binary: str, suite: Suite) -> Iterator[tuple[str, list[float]]]:
@@ -53,13 +58,12 @@ def measure(binary: str, suite: Suite) -> Iterator[tuple[str, list[float]]]:
     Path("setup.sql").write_text(setup)
     database = bqemu.Database(dataset="bench", threads=THREADS, now=TODAY)
     database.run(setup)
-    setting_up = by_test_runner(binary, "SELECT 1")
     with serve(binary, *bqemu_flags(), "setup.sql") as (_, port):
         for workload in suite.workloads("bqemu", suite.size()):
             script = ";\n".join(filter(None, [workload.before, workload.sql]))
             seconds = [
                 *by_command(binary, script),
-                by_test_runner(binary, script) - setting_up,
+                by_test_runner(binary, script),
                 mean_seconds(Connection(port).query, script),
                 mean_seconds(lambda sql: database.run(sql).rows, script),
             ]
