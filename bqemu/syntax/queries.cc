@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "bqemu/base/error.h"
+#include "bqemu/base/limits.h"
 #include "bqemu/syntax/grammar.h"
 
 // What surrounds a SELECT: WITH, set operations, ORDER BY and LIMIT.
@@ -66,7 +67,8 @@ void ParseStandardBody(Parser& p, ast::Query& query) {
 
 bool AtQuery(const Parser& p, size_t ahead) {
   // In "((SELECT 1) + 1)" the inner parentheses hold a query, but the outer do not.
-  for (; p.At("(", ahead); ++ahead) {
+  // More of them than the limit on depth allows will be refused, whatever they hold.
+  for (const size_t last = ahead + kMaxSyntaxDepth; ahead < last && p.At("(", ahead); ++ahead) {
     const size_t after = p.PastParentheses(ahead);
     if (!p.AtAny({")", "ORDER", "LIMIT", "|>", ";"}, after) && !p.At(TokenKind::kEnd, after) &&
         !AtSetOperator(p, after)) {
