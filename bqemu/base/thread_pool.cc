@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "bqemu/base/interruption.h"
 #include "bqemu/base/memory_pool.h"
 
 namespace bqemu {
@@ -136,10 +135,10 @@ void ParallelFor(ThreadPool* threads, size_t count, absl::FunctionRef<void(size_
 }
 
 void InParallelStretches(ThreadPool* threads, size_t size,
-                         absl::FunctionRef<void(size_t, size_t)> body) {
-  ParallelFor(threads, (size + kStretch - 1) / kStretch, [&](size_t index) {
+                         absl::FunctionRef<void(size_t, size_t)> body, size_t stretch) {
+  ParallelFor(threads, (size + stretch - 1) / stretch, [&](size_t index) {
     if (index > 0) CheckInterruption();
-    body(index * kStretch, std::min(size, (index + 1) * kStretch));
+    body(index * stretch, std::min(size, (index + 1) * stretch));
   });
 }
 

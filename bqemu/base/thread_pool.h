@@ -10,6 +10,8 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "bqemu/base/interruption.h"
+
 namespace bqemu {
 
 // Runs loops on several threads, which start when the first loop needs them. Loops may nest, and
@@ -59,6 +61,6 @@ class ThreadPool {
 // These run on the caller's thread alone if `threads` is null.
 void ParallelFor(ThreadPool* threads, size_t count, absl::FunctionRef<void(size_t)> body);
 void InParallelStretches(ThreadPool* threads, size_t size,
-                         absl::FunctionRef<void(size_t, size_t)> body);
+                         absl::FunctionRef<void(size_t, size_t)> body, size_t stretch = kStretch);
 
 }  // namespace bqemu

@@ -38,6 +38,13 @@ Batch Batch::Gather(Rows rows) const {
   return gathered;
 }
 
+Batch Batch::Decoded() const {
+  Batch decoded{size};
+  decoded.columns.reserve(columns.size());
+  for (const Column& column : columns) decoded.columns.push_back(column.Decoded());
+  return decoded;
+}
+
 void Batch::Extend(Batch right) {
   columns.insert(columns.end(), std::make_move_iterator(right.columns.begin()),
                  std::make_move_iterator(right.columns.end()));

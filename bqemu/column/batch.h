@@ -21,6 +21,9 @@ struct Batch {
   // The same, copied now.
   Batch Gather(Rows rows) const;
 
+  // With no column a dictionary.
+  Batch Decoded() const;
+
   // Puts the columns of `right` after these.
   void Extend(Batch right);
 };

@@ -7,6 +7,7 @@
 
 #include "bqemu/base/limits.h"
 #include "bqemu/base/overloaded.h"
+#include "bqemu/base/thread_pool.h"
 #include "bqemu/column/copy_cells.h"
 
 namespace bqemu {
@@ -27,6 +28,16 @@ bool Continues(const Column& a, const Column& b) {
   return a.is_flat() && b.is_flat() && !a.type().is_struct() && !a.type().is_array() &&
          a.text() == b.text() && follows(a.cell_buffer(), b.cell_buffer(), CellWidth(a.type())) &&
          follows(a.null_buffer(), b.null_buffer(), 1);
+}
+
+// Copies what `slots`, the cells or the NULL flags of `column`, hold for `count` rows from
+// `offset`.
+void CopyRows(const Column& column, const Buffer& slots, size_t width, size_t offset, size_t count,
+              void* to) {
+  auto* bytes = static_cast<std::byte*>(to);
+  if (column.is_constant()) return FillCells(slots.data(), width, count, bytes);
+  if (column.is_flat()) return CopyBytes(to, slots.data() + offset * width, count * width);
+  GatherCells(slots.data(), width, {column.indices() + offset, count}, bytes);
 }
 
 }  // namespace
@@ -80,23 +91,16 @@ void ColumnBuilder::Append(const Column& column, size_t offset, size_t count) {
   if (column.is_dictionary()) return AppendSlots(column, {column.indices() + offset, count});
   const bool constant = column.is_constant();
   if (constant && type_.is_struct()) return AppendSlots(column, Vector<RowIndex>(count, 0));
-  const auto copy = [&](const std::byte* from, size_t width, void* to) {
-    if (constant) {
-      FillCells(from, width, count, static_cast<std::byte*>(to));
-    } else {
-      CopyBytes(to, from + offset * width, count * width);
-    }
-  };
   if (column.nulls() != nullptr &&
       (constant ? column.IsNull(0) : std::memchr(column.nulls() + offset, 1, count) != nullptr)) {
-    copy(column.null_buffer().data(), 1, ExtendNulls(count));
+    CopyRows(column, column.null_buffer(), 1, offset, count, ExtendNulls(count));
   }
   if (type_.is_struct()) {
     for (size_t i = 0; i < children_.size(); ++i) {
       children_[i].Append(column.field_slots()[i], offset, count);
     }
   } else {
-    copy(column.cells<std::byte>(), width_, cells_.Extend(count * width_));
+    CopyRows(column, column.cell_buffer(), width_, offset, count, cells_.Extend(count * width_));
   }
   AdoptCells(column, count);
 }
@@ -108,6 +112,38 @@ void ColumnBuilder::AppendRows(const Column& column, Rows rows) {
   Vector<RowIndex> slots(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) slots[i] = column.indices()[rows[i]];
   AppendSlots(column, slots);
+}
+
+void ColumnBuilder::AppendAll(std::span<const Column> parts, ThreadPool* threads) {
+  size_t rows = 0;
+  for (const Column& part : parts) rows += part.size();
+  Reserve(size_ + rows);
+  if (threads == nullptr || rows <= kStretch / 2 || type_.is_struct() || type_.is_array()) {
+    for (const Column& part : parts) {
+      if (rows > kStretch) CheckInterruption();
+      Append(part);
+    }
+    return;
+  }
+  std::vector<size_t> starts(parts.size());
+  std::transform_exclusive_scan(parts.begin(), parts.end(), starts.begin(), size_t{0}, std::plus(),
+                                std::mem_fn(&Column::size));
+  std::byte* cells = cells_.Extend(rows * width_);
+  uint8_t* nulls = std::ranges::any_of(parts, &Column::nulls) ? ExtendNulls(rows) : nullptr;
+  const auto copy = [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const Column& part = parts[i];
+      if (part.size() == 0) continue;
+      CopyRows(part, part.cell_buffer(), width_, 0, part.size(), cells + starts[i] * width_);
+      if (part.nulls() != nullptr) {
+        CopyRows(part, part.null_buffer(), 1, 0, part.size(), nulls + starts[i]);
+      } else if (nulls != nullptr) {
+        std::fill_n(nulls + starts[i], part.size(), 0);
+      }
+    }
+  };
+  InParallelStretches(threads, parts.size(), copy, parts.size() * (kStretch / 4) / rows + 1);
+  for (const Column& part : parts) AdoptCells(part, part.size());
 }
 
 void ColumnBuilder::AppendSlots(const Column& column, Rows slots) {
@@ -179,7 +215,8 @@ Column ColumnBuilder::Finish() {
   return Column::Struct(type_, size_, std::move(fields), nulls_.buffer());
 }
 
-Column Concatenate(const Type& type, std::span<const Column> parts, TextPolicy policy) {
+Column Concatenate(const Type& type, std::span<const Column> parts, TextPolicy policy,
+                   ThreadPool* threads) {
   if (parts.size() == 1 && policy == TextPolicy::kShare) return parts[0].Decoded();
   size_t size = 0;
   bool constant = !parts.empty();
@@ -197,11 +234,7 @@ Column Concatenate(const Type& type, std::span<const Column> parts, TextPolicy p
     builder.Append(parts[0], 0, 1);
     return builder.Finish().Repeat(0, size);
   }
-  builder.Reserve(size);
-  for (const Column& part : parts) {
-    if (size > kStretch) CheckInterruption();
-    builder.Append(part);
-  }
+  builder.AppendAll(parts, threads);
   return builder.Finish();
 }
 

@@ -11,6 +11,8 @@
 
 namespace bqemu {
 
+class ThreadPool;
+
 // What a builder does with long text that it takes from other columns.
 enum class TextPolicy : uint8_t {
   kShare,  // Points to it, which keeps all of the source's text alive.
@@ -45,6 +47,7 @@ class ColumnBuilder {
   void Append(const Column& column) { Append(column, 0, column.size()); }
   void Append(const Column& column, size_t offset, size_t count);
   void AppendRows(const Column& column, Rows rows);
+  void AppendAll(std::span<const Column> parts, ThreadPool* threads);
 
   // A cell for `text` that stays valid as long as what this builds.
   TextCell Keep(std::string_view text) {
@@ -84,7 +87,7 @@ class ColumnBuilder {
 
 // The parts, one after another. Parts that are all the same constant give a constant.
 Column Concatenate(const Type& type, std::span<const Column> parts,
-                   TextPolicy policy = TextPolicy::kShare);
+                   TextPolicy policy = TextPolicy::kShare, ThreadPool* threads = nullptr);
 
 // The values of `column` in `rows` of a new column.
 struct Placement {

@@ -43,6 +43,10 @@ constexpr auto kPlacesOfBits = [] {
   return places;
 }();
 
+BQEMU_VECTORIZED void CountFrom(int64_t first, std::span<int64_t> cells) {
+  std::iota(cells.begin(), cells.end(), first);
+}
+
 // Eight rows at a time, with no branch that the data could mislead. Returns how many it wrote.
 BQEMU_VECTORIZED size_t ListTrueRows(const uint8_t* values, const uint8_t* nulls, size_t size,
                                      RowIndex* rows) {
@@ -103,7 +107,7 @@ Column Column::Null(const Type& type, size_t size) { return Constant(Value::Null
 
 Column Column::Sequence(int64_t first, size_t size) {
   Vector<int64_t> cells(size);
-  std::iota(cells.begin(), cells.end(), first);
+  CountFrom(first, cells);
   return Of(TypeKind::kInt64, cells);
 }
 

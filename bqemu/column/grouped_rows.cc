@@ -1,10 +1,10 @@
+#include "bqemu/column/grouped_rows.h"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
 #include "bqemu/column/key_table.h"
-
-// Brings together the rows that have one number.
 
 namespace bqemu {
 namespace {

@@ -68,11 +68,16 @@ void HashInto(const Column& column, uint64_t* hashes) {
 
 }  // namespace
 
-Vector<uint64_t> HashRows(std::span<const Column> columns, size_t size) {
-  Vector<uint64_t> hashes(size, 0);
+void HashRows(std::span<const Column> columns, size_t size, uint64_t* hashes) {
   InStretches(size, [&](size_t begin, size_t end) {
-    for (const Column& column : columns) HashInto(column.Slice(begin, end - begin), &hashes[begin]);
+    std::fill(hashes + begin, hashes + end, 0);
+    for (const Column& column : columns) HashInto(column.Slice(begin, end - begin), hashes + begin);
   });
+}
+
+Vector<uint64_t> HashRows(std::span<const Column> columns, size_t size) {
+  Vector<uint64_t> hashes(size);
+  HashRows(columns, size, hashes.data());
   return hashes;
 }
 

@@ -17,5 +17,6 @@ inline uint64_t MixBits(uint64_t x) {
 // One hash for each of `size` rows. Rows that GROUP BY takes to be the same hash alike: all NaNs,
 // and 0.0 with -0.0, though their bits differ.
 Vector<uint64_t> HashRows(std::span<const Column> columns, size_t size);
+void HashRows(std::span<const Column> columns, size_t size, uint64_t* hashes);
 
 }  // namespace bqemu

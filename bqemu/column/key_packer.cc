@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <mutex>
 
+#include "bqemu/base/thread_pool.h"
 #include "bqemu/base/vectorized.h"
-#include "bqemu/column/batch.h"
 
 namespace bqemu {
 namespace {
@@ -23,6 +24,19 @@ BQEMU_VECTORIZED uint64_t PackOffsets(const int64_t* values, size_t size, uint64
     words[i] |= offset << shift;
   }
   return used;
+}
+
+// As PackOffsets, but it also packs NULLs, and flags the rows that do not fit.
+BQEMU_VECTORIZED void PackOrFlag(const int64_t* values, const uint8_t* nulls, size_t size,
+                                 uint64_t base, uint64_t mask, bool takes_values, bool takes_nulls,
+                                 int shift, uint64_t* __restrict words,
+                                 uint8_t* __restrict outside) {
+  for (size_t i = 0; i < size; ++i) {
+    const bool null = nulls != nullptr && nulls[i] != 0;
+    const uint64_t offset = static_cast<uint64_t>(values[i]) - base;
+    words[i] |= (null ? mask + 1 : offset) << shift;
+    outside[i] |= (null ? takes_nulls : takes_values && offset <= mask) ? 0 : 1;
+  }
 }
 
 BQEMU_VECTORIZED std::pair<int64_t, int64_t> BoundsOf(const int64_t* values, const uint8_t* nulls,
@@ -46,14 +60,34 @@ BQEMU_VECTORIZED void NumberTexts(const TextCell* texts, size_t size, int64_t* _
   }
 }
 
+// Flat or constant, with int64_t cells.
 Column AsNumbers(const Column& key) {
-  if (!HasTextCells(key.type())) return key;
+  if (HasInt64Cells(key.type())) return key.Decoded();
   const bool is_constant = key.is_constant() && key.size() > 0;
-  const Column texts = (is_constant ? key.Slice(0, 1) : key).Flattened();
-  Vector<int64_t> numbers(texts.size());
-  NumberTexts(texts.cells<TextCell>(), texts.size(), numbers.data());
-  const Column flat = Column::Of(TypeKind::kInt64, numbers, texts.null_buffer());
-  return is_constant ? flat.Repeat(0, key.size()) : flat;
+  const Column flat = (is_constant ? key.Slice(0, 1) : key).Flattened();
+  Vector<int64_t> cells(flat.size());
+  if (key.type().is(TypeKind::kBool)) {
+    std::copy_n(flat.cells<uint8_t>(), flat.size(), cells.data());
+  } else {
+    NumberTexts(flat.cells<TextCell>(), flat.size(), cells.data());
+  }
+  const Column numbers = Column::Of(TypeKind::kInt64, cells, flat.null_buffer());
+  return is_constant ? numbers.Repeat(0, key.size()) : numbers;
+}
+
+using Bounds = std::optional<std::pair<int64_t, int64_t>>;
+
+Bounds BoundsOfKey(const Column& key) {
+  return key.type().is(TypeKind::kBool) ? std::pair<int64_t, int64_t>(0, 1)
+                                        : Int64Bounds(AsNumbers(key));
+}
+
+bool HasLongText(const Column& key, const Bounds& bounds) {
+  return bounds && bounds->first == kLowest && HasTextCells(key.type());
+}
+
+int BitsToSpan(Int128 low, Int128 high) {
+  return static_cast<int>(std::bit_width(static_cast<uint64_t>(high - low)));
 }
 
 }  // namespace
@@ -63,6 +97,66 @@ std::optional<std::pair<int64_t, int64_t>> Int64Bounds(const Column& column) {
   const size_t slots = column.is_constant() ? std::min<size_t>(column.size(), 1) : column.size();
   const auto bounds = BoundsOf(column.cells<int64_t>(), column.nulls(), slots);
   return bounds.first <= bounds.second ? std::optional(bounds) : std::nullopt;
+}
+
+std::optional<KeyPacker> KeyPacker::Fitting(const Batch& keys, ThreadPool* threads) {
+  if (!std::ranges::all_of(keys.columns, Supports, &Column::type)) return std::nullopt;
+  KeyPacker packer(keys.columns.size());
+  for (size_t k = 0; k < keys.columns.size(); ++k) {
+    const Column& key = keys.columns[k];
+    // The first few rows tell of most long texts.
+    if (HasLongText(key, BoundsOfKey(key.Slice(0, std::min<size_t>(keys.size, 16)))))
+      return std::nullopt;
+    Bounds all;
+    std::mutex mutex;
+    InParallelStretches(threads, keys.size, [&](size_t begin, size_t end) {
+      const Bounds some = BoundsOfKey(key.Slice(begin, end - begin));
+      if (!some) return;
+      const std::lock_guard lock(mutex);
+      all = !all
+                ? *some
+                : std::pair(std::min(all->first, some->first), std::max(all->second, some->second));
+    });
+    if (HasLongText(key, all)) return std::nullopt;
+    BitField& field = packer.fields_[k];
+    if (all) field = {true, all->first, BitsToSpan(all->first, all->second)};
+    field.nullable = key.HasNull();
+    packer.bits_ += field.bits + field.nullable;
+  }
+  return packer.bits_ <= 64 ? std::optional(packer) : std::nullopt;
+}
+
+std::optional<uint64_t> KeyPacker::BaseOfCells(const Batch& keys) const {
+  const Column& key = keys.columns[0];
+  const bool is_plain = fields_.size() == 1 && !fields_[0].nullable && key.is_flat() &&
+                        HasInt64Cells(key.type()) && !key.HasNull();
+  return is_plain ? std::optional<uint64_t>(fields_[0].base) : std::nullopt;
+}
+
+// Returns false if some row does not fit.
+bool KeyPacker::PackField(const Column& numbers, BitField field, int shift, uint64_t* words,
+                          uint8_t* outside) {
+  const size_t size = numbers.size();
+  const auto* cells = numbers.cells<int64_t>();
+  const auto base = static_cast<uint64_t>(field.base);
+  const auto pack = [&](size_t count, uint64_t* codes, uint8_t* flags) {
+    PackOrFlag(cells, numbers.nulls(), count, base, field.mask(), field.seen, field.nullable, shift,
+               codes, flags);
+    return std::memchr(flags, 1, count) == nullptr;
+  };
+  if (numbers.is_constant()) {
+    uint64_t code = 0;
+    uint8_t flag = 0;
+    const bool fits = pack(1, &code, &flag);
+    for (size_t i = 0; code != 0 && i < size; ++i) words[i] |= code;
+    if (!fits && outside != nullptr) std::fill_n(outside, size, 1);
+    return fits;
+  }
+  if (numbers.nulls() == nullptr && field.seen &&
+      PackOffsets(cells, size, base, shift, words) <= field.mask()) {
+    return true;
+  }
+  return pack(size, words, outside != nullptr ? outside : Vector<uint8_t>(size, 0).data());
 }
 
 bool KeyPacker::Pack(std::span<const Column> keys, size_t size, uint64_t* words,
@@ -77,41 +171,10 @@ bool KeyPacker::Pack(std::span<const Column> keys, size_t size, uint64_t* words,
     return inside;
   }
   std::fill_n(words, size, 0);
-  int next_shift = 0;
-  for (size_t k = 0; k < keys.size(); ++k) {
-    const Column key = AsNumbers(keys[k]);
-    const BitField& field = fields_[k];
-    const int shift = std::exchange(next_shift, next_shift + field.bits + field.nullable) % 64;
-    const auto base = static_cast<uint64_t>(field.base);
-    const bool is_bool = key.type().is(TypeKind::kBool);
-    if (!is_bool && key.is_flat() && key.nulls() == nullptr && field.seen &&
-        PackOffsets(key.cells<int64_t>(), size, base, shift, words) <= field.mask()) {
-      continue;
-    }
-    const uint64_t null_code = field.nullable ? field.mask() + 1 : 0;
-    const auto encode = [&](size_t slot, uint64_t& code) {
-      if (key.nulls() != nullptr && key.nulls()[slot] != 0) {
-        code = null_code;
-        return field.nullable;
-      }
-      code = (is_bool ? key.cells<uint8_t>()[slot] : key.cells<uint64_t>()[slot]) - base;
-      return field.seen && code <= field.mask();
-    };
-    uint64_t code = 0;
-    if (key.is_constant() && encode(0, code)) {
-      if (code == 0) continue;
-      for (size_t i = 0; i < size; ++i) words[i] |= code << shift;
-      continue;
-    }
-    for (size_t i = 0; i < size; ++i) {
-      if (encode(key.Slot(i), code)) {
-        words[i] |= code << shift;
-        continue;
-      }
-      if (outside == nullptr) return false;
-      outside[i] = 1;
-      inside = false;
-    }
+  int shift = 0;
+  for (size_t k = 0; size > 0 && k < keys.size(); ++k) {
+    inside &= PackField(AsNumbers(keys[k]), fields_[k], shift % 64, words, outside);
+    shift += fields_[k].bits + fields_[k].nullable;
   }
   return inside;
 }
@@ -129,16 +192,15 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
   for (size_t k = 0; k < keys.size(); ++k) {
     BitField& field = fields_[k];
     field.nullable = field.nullable || keys[k].HasNull();
-    const auto bounds = keys[k].type().is(TypeKind::kBool) ? std::pair<int64_t, int64_t>(0, 1)
-                                                           : Int64Bounds(AsNumbers(keys[k]));
-    if (bounds && bounds->first == kLowest && HasTextCells(keys[k].type())) return false;
+    const Bounds bounds = BoundsOfKey(keys[k]);
+    if (HasLongText(keys[k], bounds)) return false;
     if (bounds) {
       const Int128 top = std::min<Int128>(Int128{field.base} + field.mask(), kHighest);
       const Int128 low = field.seen ? std::min(bounds->first, field.base) : bounds->first;
       const Int128 high = field.seen ? std::max<Int128>(bounds->second, top) : bounds->second;
       if (!field.seen || low < field.base || high > top) {
         grown.push_back({&field, low, high, field.seen && high == top, field.seen});
-        field.bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(high - low)));
+        field.bits = BitsToSpan(low, high);
         field.seen = true;
       }
     }

@@ -2,18 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
-#include <utility>
 
-#include "bqemu/base/vectorized.h"
 #include "bqemu/column/compare.h"
 #include "bqemu/column/hash.h"
 
 namespace bqemu {
 namespace {
-
-// How many rows ahead a probe fetches its slot.
-constexpr size_t kPrefetchDistance = 16;
 
 // An array may have this many entries for each row, which is still less memory than hashing.
 int DenseBits(size_t rows) {
@@ -29,29 +23,6 @@ std::vector<Column> DecodeAll(std::span<const Column> columns) {
   return decoded;
 }
 
-BQEMU_VECTORIZED void FlagPresent(Rows ids, uint8_t* __restrict flags) {
-  for (size_t i = 0; i < ids.size(); ++i) flags[i] = ids[i] != kNoRow ? 1 : 0;
-}
-
-Column FlagPresent(Rows ids) {
-  Vector<uint8_t> present(ids.size());
-  FlagPresent(ids, present.data());
-  return Column::Of(TypeKind::kBool, present);
-}
-
-uint64_t ScreenBit(uint64_t word, bool is_exact, size_t screen_words) {
-  return (is_exact ? word : MixBits(word) >> 8) & (screen_words * 64 - 1);
-}
-
-template <bool kExact>
-BQEMU_VECTORIZED void FlagScreened(std::span<const uint64_t> words,
-                                   std::span<const uint64_t> screen, uint8_t* __restrict flags) {
-  for (size_t i = 0; i < words.size(); ++i) {
-    const uint64_t bit = ScreenBit(words[i], kExact, screen.size());
-    flags[i] = screen[bit / 64] >> bit % 64 & 1;
-  }
-}
-
 }  // namespace
 
 KeyTable::KeyTable(std::span<const Type> types, size_t expected_rows)
@@ -60,8 +31,6 @@ KeyTable::KeyTable(std::span<const Type> types, size_t expected_rows)
   builders_.reserve(types.size());
   for (const Type& type : types) stored_.push_back(builders_.emplace_back(type).Finish());
 }
-
-size_t KeyTable::Home(uint64_t word) const { return MixBits(word) >> (64 - slot_bits_); }
 
 Vector<RowIndex> KeyTable::Insert(std::span<const Column> keys, size_t rows, RowIndex* ids) {
   if (rows == 0) return {};
@@ -84,13 +53,11 @@ Vector<RowIndex> KeyTable::Insert(std::span<const Column> keys, size_t rows, Row
   Store(keys, new_rows);
   if (packer_ || new_rows.size() == rows) return new_rows;
 
-  const Vector<uint8_t> collided = FalseMatches(keys, {ids, rows});
-  for (RowIndex row = 0; row < collided.size(); ++row) {
-    if (collided[row] == 0) continue;
-    ids[row] = FindByKey(keys, row, words[row]);
+  for (const RowIndex row : FalseMatches(keys, stored_, {ids, rows})) {
+    ids[row] = hashed_.FindByKey(words[row], keys, row, stored_);
     if (ids[row] != kNoRow) continue;
     ids[row] = static_cast<RowIndex>(size_);
-    Place({words[row], ids[row]});
+    hashed_.Add(words[row], ids[row]);
     Store(keys, {&row, 1});
     new_rows.push_back(row);
   }
@@ -110,8 +77,7 @@ Vector<uint64_t> KeyTable::WordsFor(std::span<const Column> keys, size_t rows) {
 
 void KeyTable::Reindex() {
   array_ = {};
-  slots_ = {};
-  slot_bits_ = 0;
+  hashed_ = {};
   Vector<uint64_t> words(size_);
   if (packer_) {
     packer_->Pack(stored_, size_, words.data());
@@ -125,71 +91,57 @@ void KeyTable::Reindex() {
     });
     return;
   }
-  ReserveSlots(size_);
+  ReserveHashed(size_);
   for (RowIndex id = 0; id < size_; ++id) {
     Pace(id);
-    Place({words[id], id});
+    hashed_.Add(words[id], id);
   }
 }
 
-void KeyTable::ReserveSlots(size_t keys) {
-  if (2 * keys < slots_.size()) return;
-  // Small tables stay sparse, which saves mispredicted probes while they still fit the cache.
-  const size_t wanted =
-      keys < 4096 ? 4 * keys : std::max(2 * keys, std::min(16 * size_, 3 * expected_rows_ / 2));
-  slot_bits_ = std::max(static_cast<int>(std::bit_width(wanted)), 3);
-  const Vector<Slot> old = std::exchange(slots_, Vector<Slot>(size_t{1} << slot_bits_));
-  InStretches(slots_.size(), [&](size_t begin, size_t end) {
-    std::memset(slots_.buffer().data() + begin * sizeof(Slot), 0xFF, (end - begin) * sizeof(Slot));
-  });
-  // Home is the hash's high bits, so this writes the new table in order too.
-  InStretches(old.size(), [&](size_t begin, size_t end) {
-    for (const Slot& slot : std::span(&old[begin], end - begin)) {
-      if (slot.id != kNoRow) Place(slot);
-    }
-  });
-}
-
-void KeyTable::Place(Slot slot) {
-  size_t at = Home(slot.word);
-  while (slots_[at].id != kNoRow) at = (at + 1) & (slots_.size() - 1);
-  slots_[at] = slot;
+// A large table that has had to grow will go on growing, so it takes long steps.
+void KeyTable::ReserveHashed(size_t keys) {
+  if (hashed_.HasRoomFor(keys)) return;
+  hashed_.Resize(keys < 4096 ? keys : std::max(keys, std::min(8 * size_, 3 * expected_rows_ / 4)));
 }
 
 size_t KeyTable::InsertDense(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows) {
   RowIndex* array = array_.data();
   const auto first_id = static_cast<RowIndex>(size_);
   RowIndex added = 0;
-  for (RowIndex row = 0; row < words.size(); ++row) {
-    Pace(row);
-    RowIndex& entry = array[words[row]];
-    const RowIndex found = entry;
-    ids[row] = entry = std::min(found, first_id + added);
-    new_rows[added] = row;
-    added += found == kNoRow ? 1 : 0;
-  }
+  // Where new keys are rare, a branch costs less than a write for each row.
+  constexpr size_t kTried = 32;
+  const bool is_settled =
+      words.size() > kTried && std::ranges::count(words.first(kTried), kNoRow,
+                                                  [=](uint64_t word) { return array[word]; }) <= 1;
+  InStretches(words.size(), [&](RowIndex begin, RowIndex end) {
+    RowIndex count = added;
+    for (RowIndex row = begin; is_settled && row < end; ++row) {
+      RowIndex& entry = array[words[row]];
+      if (entry == kNoRow) [[unlikely]] {
+        entry = first_id + count;
+        new_rows[count++] = row;
+      }
+      ids[row] = entry;
+    }
+    for (RowIndex row = begin; !is_settled && row < end; ++row) {
+      RowIndex& entry = array[words[row]];
+      const RowIndex found = entry;
+      ids[row] = entry = std::min(found, first_id + count);
+      new_rows[count] = row;
+      count += found == kNoRow ? 1 : 0;
+    }
+    added = count;
+  });
   return added;
 }
 
 size_t KeyTable::InsertHashed(std::span<const uint64_t> words, RowIndex* ids, RowIndex* new_rows) {
-  ReserveSlots(size_ + words.size());
-  Slot* slots = slots_.data();
-  const size_t mask = slots_.size() - 1;
+  ReserveHashed(size_ + words.size());
   size_t added = 0;
-  for (RowIndex row = 0; row < words.size(); ++row) {
-    Pace(row);
-    if (row + kPrefetchDistance < words.size()) {
-      __builtin_prefetch(&slots[Home(words[row + kPrefetchDistance])]);
-    }
-    const uint64_t word = words[row];
-    size_t at = Home(word);
-    while (slots[at].word != word && slots[at].id != kNoRow) at = (at + 1) & mask;
-    if (slots[at].id == kNoRow) {
-      slots[at] = {word, static_cast<RowIndex>(size_ + added)};
-      new_rows[added++] = row;
-    }
-    ids[row] = slots[at].id;
-  }
+  hashed_.Insert(words, ids, [&added, new_rows, first_id = size_](RowIndex row) {
+    new_rows[added] = row;
+    return static_cast<RowIndex>(first_id + added++);
+  });
   return added;
 }
 
@@ -210,86 +162,6 @@ void KeyTable::Store(std::span<const Column> keys, Rows rows) {
   size_ += rows.size();
 }
 
-// Flags the rows that matched another key with the same hash. Empty if none did.
-Vector<uint8_t> KeyTable::FalseMatches(std::span<const Column> keys, Rows ids) const {
-  Vector<uint8_t> differs(ids.size(), 0);
-  for (size_t k = 0; k < keys.size(); ++k) MarkDifferent(keys[k], stored_[k], ids, differs.data());
-  if (std::memchr(differs.data(), 1, differs.size()) == nullptr) differs.clear();
-  return differs;
-}
-
-RowIndex KeyTable::FindByKey(std::span<const Column> keys, size_t row, uint64_t word) const {
-  for (size_t at = Home(word);; at = (at + 1) & (slots_.size() - 1)) {
-    const Slot slot = slots_[at];
-    if (slot.id == kNoRow) return kNoRow;
-    bool same = slot.word == word;
-    for (size_t k = 0; same && k < keys.size(); ++k) {
-      same = CompareRows(keys[k], row, stored_[k], slot.id) == 0;
-    }
-    if (same) return slot.id;
-  }
-}
-
-void KeyTable::ScreenLookups() {
-  constexpr size_t kCachedEntries = size_t{1} << 17;
-  if (size_ == 0 || (is_dense() && array_.size() <= kCachedEntries)) return;
-  // A small screen can afford to let fewer strangers through.
-  const auto key_bits = static_cast<int>(std::bit_width(size_));
-  const int bits = std::max(key_bits + 3, std::min(key_bits + 7, 18));
-  screens_exactly_ = is_dense() || (packer_ && packer_->bits() <= bits + 4);
-  screen_.resize(size_t{1} << (std::max(screens_exactly_ ? packer_->bits() : bits, 6) - 6), 0);
-
-  Vector<uint64_t> words(size_ + 1);
-  // Packing the keys again is quicker than finding them in the slots; hashing them again is not.
-  if (packer_) {
-    packer_->Pack(stored_, size_, words.data());
-  } else {
-    uint64_t* next = words.data();
-    for (const Slot& slot : slots_) {
-      Pace(&slot - slots_.data());
-      *next = slot.word;
-      next += slot.id != kNoRow ? 1 : 0;
-    }
-  }
-  for (size_t id = 0; id < size_; ++id) {
-    Pace(id);
-    const uint64_t bit = ScreenBit(words[id], screens_exactly_, screen_.size());
-    screen_[bit / 64] |= uint64_t{1} << bit % 64;
-  }
-}
-
-Vector<uint8_t> KeyTable::Screen(std::span<const uint64_t> words) const {
-  if (screen_.empty()) return {words.size(), 1};
-  Vector<uint8_t> flags(words.size());
-  screens_exactly_ ? FlagScreened<true>(words, screen_, flags.data())
-                   : FlagScreened<false>(words, screen_, flags.data());
-  return flags;
-}
-
-void KeyTable::FindScreened(std::span<const uint64_t> words, RowIndex* ids) const {
-  const Vector<RowIndex> wanted = TrueRows(Column::Of(TypeKind::kBool, Screen(words)));
-  const RowIndex* rows = wanted.data();
-  const size_t count = wanted.size();
-  std::fill_n(ids, words.size(), kNoRow);
-  if (is_dense()) {
-    const RowIndex* array = array_.data();
-    for (size_t i = 0, mask = array_.size() - 1; i < count; ++i)
-      ids[rows[i]] = array[words[rows[i]] & mask];
-    return;
-  }
-  for (size_t i = 0; i < std::min(count, kPrefetchDistance); ++i)
-    __builtin_prefetch(&slots_[Home(words[rows[i]])]);
-  const size_t mask = slots_.size() - 1;
-  for (size_t i = 0; i < count; ++i) {
-    if (i + kPrefetchDistance < count)
-      __builtin_prefetch(&slots_[Home(words[rows[i + kPrefetchDistance]])]);
-    const uint64_t word = words[rows[i]];
-    size_t at = Home(word);
-    while (slots_[at].word != word && slots_[at].id != kNoRow) at = (at + 1) & mask;
-    ids[rows[i]] = slots_[at].id;
-  }
-}
-
 void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) const {
   if (size_ == 0 || rows == 0) {
     std::fill_n(ids, rows, kNoRow);
@@ -298,43 +170,15 @@ void KeyTable::Find(std::span<const Column> keys, size_t rows, RowIndex* ids) co
   if (std::ranges::any_of(keys, &Column::is_dictionary)) return Find(DecodeAll(keys), rows, ids);
   Vector<uint64_t> words = packer_ ? Vector<uint64_t>(rows) : HashRows(keys, rows);
   Vector<uint8_t> outside(packer_ ? rows : 0, 0);
-  const bool all_inside = !packer_ || packer_->Pack(keys, rows, words.data(), outside.data());
-  // The screen is worth a pass of its own if it spares most reads, or slow ones.
-  constexpr size_t kQuickEntries = size_t{1} << 21;
-  if (is_dense() && (screen_.empty() || (array_.size() <= std::min(kQuickEntries, 8 * size_)))) {
-    const size_t mask = array_.size() - 1;
-    for (size_t row = 0; row < rows; ++row) ids[row] = array_[words[row] & mask];
-  } else {
-    FindScreened(words, ids);
-  }
-  if (!all_inside) {
-    for (size_t row = 0; row < rows; ++row) ids[row] = outside[row] != 0 ? kNoRow : ids[row];
+  if (packer_) packer_->Pack(keys, rows, words.data(), outside.data());
+  for (size_t row = 0; row < rows; ++row) {
+    ids[row] = packer_ && outside[row] != 0 ? kNoRow
+               : is_dense()                 ? array_[words[row]]
+                                            : hashed_.Find(words[row]);
   }
   if (packer_) return;
-  const Vector<uint8_t> collided = FalseMatches(keys, {ids, rows});
-  for (size_t row = 0; row < collided.size(); ++row) {
-    if (collided[row] != 0) ids[row] = FindByKey(keys, row, words[row]);
-  }
-}
-
-Vector<RowIndex> KeyTable::FindPresent(std::span<const Column> keys, size_t rows,
-                                       RowIndex* ids) const {
-  Find(keys, rows, ids);
-  return TrueRows(FlagPresent({ids, rows}));
-}
-
-Column KeyTable::Contains(std::span<const Column> keys, size_t rows) const {
-  if (!screens_exactly_) {
-    Vector<RowIndex> ids(rows);
-    Find(keys, rows, ids.data());
-    return FlagPresent(ids);
-  }
-  Vector<uint64_t> words(rows);
-  Vector<uint8_t> outside(rows, 0);
-  const bool all_inside = packer_->Pack(DecodeAll(keys), rows, words.data(), outside.data());
-  Vector<uint8_t> flags = Screen(words);
-  if (!all_inside) std::ranges::transform(flags, outside, flags.begin(), std::greater());
-  return Column::Of(TypeKind::kBool, flags);
+  for (const RowIndex row : FalseMatches(keys, stored_, {ids, rows}))
+    ids[row] = hashed_.FindByKey(words[row], keys, row, stored_);
 }
 
 }  // namespace bqemu

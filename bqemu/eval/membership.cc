@@ -2,6 +2,7 @@
 #include <functional>
 #include <utility>
 
+#include "bqemu/column/key_index.h"
 #include "bqemu/eval/nodes.h"
 #include "bqemu/functions/comparison.h"
 
@@ -12,34 +13,29 @@ namespace {
 
 class ValueSet {
  public:
-  // Small sets may be sparser than usual, since they are looked into far more often than built.
-  explicit ValueSet(const Column& values)
-      : table_({&values.type(), 1}, std::max<size_t>(values.size(), 1024)) {
-    // In large steps, so that the table seldom grows, yet repeats do not make it too large.
-    constexpr size_t kStep = size_t{1} << 19;
-    Vector<RowIndex> ids(std::min(kStep, values.size()));
-    for (size_t offset = 0; offset < values.size(); offset += kStep) {
-      const Column part = values.Slice(offset, std::min(kStep, values.size() - offset));
-      table_.Insert({&part, 1}, part.size(), ids.data());
+  ValueSet(const Column& values, ThreadPool* threads)
+      : index_({values.size(), {values}}, threads),
+        is_empty_(values.size() == 0),
+        has_few_texts_(HasTextCells(values.type()) && index_.size() <= kFewTexts) {
+    if (!has_few_texts_ && !values.type().is_struct() && !NeverEqualRows(values)) return;
+    Vector<RowIndex> distinct;
+    RowIndex row = 0;
+    for (const RowIndex first : index_.TakeFirstRows()) {
+      if (first == row++) distinct.push_back(first);
     }
-    table_.ScreenLookups();
-    const Column& members = table_.keys()[0];
-    const Buffer irregular = NeverEqualRows(members);
-    irregular_ = members.Gather(
-        irregular ? TrueRows(Column::Flat(TypeKind::kBool, members.size(), irregular))
-                  : Vector<RowIndex>());
+    members_ = values.Gather(distinct);
+    if (const Buffer irregular = NeverEqualRows(members_))
+      irregular_ =
+          members_.Gather(TrueRows(Column::Flat(TypeKind::kBool, members_.size(), irregular)));
   }
 
   Column Contains(const Column& needles) const {
     const size_t size = needles.size();
-    if (table_.size() == 0) return Column::Constant(Value(false), size);
-    constexpr size_t kFewTexts = 6;
-    const bool has_few_texts = HasTextCells(needles.type()) && table_.size() <= kFewTexts;
-    Column flags = has_few_texts ? CompareWithEach(needles) : table_.Contains({&needles, 1}, size);
+    if (is_empty_) return Column::Constant(Value(false), size);
+    Vector<bool> found =
+        has_few_texts_ ? CompareWithEach(needles) : index_.Contains({size, {needles}});
     const Buffer irregular = NeverEqualRows(needles);
-    if (!irregular && irregular_.size() == 0) return flags;
-
-    bool* found = flags.cell_buffer().data<bool>();  // Nobody else has them yet.
+    if (!irregular && irregular_.size() == 0) return Column::Of(TypeKind::kBool, found);
 
     Vector<uint8_t> unknown(size);
     const bool has_null = irregular_.HasNull();
@@ -48,29 +44,33 @@ class ValueSet {
       found[row] = found[row] && !odd;
       unknown[row] = !found[row] && (has_null || needles.IsNull(row));
       // Whether a STRUCT might be equal depends on its other fields.
-      const Column& candidates = odd ? table_.keys()[0] : irregular_;
+      const Column& candidates = odd ? members_ : irregular_;
       if (!found[row] && unknown[row] == 0 && needles.type().is_struct() && candidates.size() > 0) {
         unknown[row] = Equals(needles.Repeat(row, candidates.size()), candidates).HasNull();
       }
     }
-    return flags.WithNulls(unknown.buffer());
+    return Column::Of(TypeKind::kBool, found, unknown.buffer());
   }
 
  private:
-  Column CompareWithEach(const Column& needles) const {
-    const Column& members = table_.keys()[0];
+  static constexpr size_t kFewTexts = 6;
+
+  Vector<bool> CompareWithEach(const Column& needles) const {
     Vector<bool> found(needles.size(), false);
-    for (size_t i = 0; i < members.size(); ++i) {
-      if (members.IsNull(i)) continue;
-      const Column equal = Equals(needles, members.Repeat(i, found.size()));
+    for (size_t i = 0; i < members_.size(); ++i) {
+      if (members_.IsNull(i)) continue;
+      const Column equal = Equals(needles, members_.Repeat(i, found.size()));
       auto* flags = found.buffer().data<uint8_t>();
       std::transform(flags, flags + found.size(), equal.cells<uint8_t>(), flags, std::bit_or());
     }
-    return Column::Of(TypeKind::kBool, found);
+    return found;
   }
 
-  KeyTable table_;
-  Column irregular_;
+  KeyIndex index_;
+  bool is_empty_;
+  bool has_few_texts_;
+  Column members_;    // Listed only where the index is not enough.
+  Column irregular_;  // Those of them that do not equal themselves.
 };
 
 class InEvaluator final : public Evaluator {
@@ -83,7 +83,7 @@ class InEvaluator final : public Evaluator {
   Column Evaluate(const Batch& batch, Selection selection, EvalContext& context) const override {
     const RunContext& run = context.run();
     const Column needles = needle_->Evaluate(batch, selection, context);
-    const auto build = [&] { return ValueSet(source_(run)); };
+    const auto build = [&] { return ValueSet(source_(run), run.threads); };
     const auto search = [&](const ValueSet& set) {
       return needles.is_constant() ? set.Contains(needles.Slice(0, 1)).Repeat(0, selection.size)
                                    : set.Contains(needles);
@@ -106,7 +106,7 @@ InEvaluator::Source SubquerySource(ExprCompiler& compiler, const expr::Subquery&
       parts.push_back(std::move(rows.columns[0]));
       return true;
     });
-    return Concatenate(type, parts);
+    return Concatenate(type, parts, TextPolicy::kShare, run.threads);
   };
 }
 

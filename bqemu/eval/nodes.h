@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "bqemu/column/key_table.h"
 #include "bqemu/eval/compiler.h"
 
 // The evaluators that have files of their own, for compiler.cc.

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "bqemu/column/compare.h"
+#include "bqemu/column/grouped_rows.h"
+#include "bqemu/column/key_table.h"
 #include "bqemu/eval/nodes.h"
 
 // Subqueries run once for a whole batch. Their rows say which row of the batch they belong to, and

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bqemu/column/compare.h"
+#include "bqemu/column/key_table.h"
 #include "bqemu/exec/operators.h"
 
 // GROUP BY and DISTINCT. With few groups, each piece fills a table of its own and the tables are
@@ -107,7 +108,7 @@ double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
   constexpr size_t kRowsOfEach = 12'288;
   std::optional<KeyTable> table;
   Vector<RowIndex> ids;
-  std::array<double, 2> seen{};
+  size_t first_rows = 0;
   for (size_t s = 0; s < samples.size(); ++s) {
     const size_t enough = ids.size() + kRowsOfEach;
     for (const Batch& batch : samples[s]) {
@@ -116,16 +117,25 @@ double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
       table->Insert(rows.columns, rows.size, ids.Extend(rows.size));
       if (ids.size() >= enough) break;
     }
-    seen[s] = table ? static_cast<double>(table->size()) : 0;
+    if (s == 0) first_rows = ids.size();
   }
   if (!table) return 1;
   Vector<RowIndex> counts(table->size(), 0);
-  for (const RowIndex id : ids) ++counts[id];
+  for (const RowIndex id : Rows(ids).first(first_rows)) ++counts[id];
+  const Buffer first_counts = Buffer::Copy(Rows(counts));
+  for (const RowIndex id : Rows(ids).subspan(first_rows)) ++counts[id];
+  size_t recurring = 0;
+  size_t shared = 0;
+  for (size_t id = 0; id < counts.size(); ++id) {
+    const RowIndex in_first = first_counts.data<RowIndex>()[id];
+    recurring += in_first > 1 ? 1 : 0;
+    shared += in_first > 0 && counts[id] > in_first ? 1 : 0;
+  }
   const auto once = static_cast<double>(std::ranges::count(counts, 1));
   const auto twice = static_cast<double>(std::ranges::count(counts, 2));
-  const double groups = seen[1] + once * (once - 1) / (2 * (twice + 1));
+  const double groups = static_cast<double>(table->size()) + once * (once - 1) / (2 * (twice + 1));
   // Keys that recur within a piece but not across two, such as days, go on changing.
-  const bool drifts = seen[1] > 1.95 * seen[0];
+  const bool drifts = first_rows < ids.size() && 16 * shared < recurring;
   return std::min(all_rows, drifts ? groups * all_rows / static_cast<double>(ids.size()) : groups);
 }
 
@@ -178,20 +188,20 @@ class AggregateNode final : public Node {
     if (!keys.empty() && (AreMany(groups, rows) || (groups >= kMostTables && CollectsRows())))
       return FinishEachPiece(std::move(input));
     if (const std::optional<size_t> distinct = SoleDistinctKey()) {
+      // Each bucket of pairs would bring nearly every group to the merge.
+      if (!keys.empty() && 16 * groups > static_cast<double>(scheduler_.piece_rows()))
+        return FinishEachPiece(std::move(input));
       std::vector<size_t> pairs = keys;
       pairs.push_back(*distinct);
       groups = EstimateGroups(sample, pairs, static_cast<double>(rows));
       if (AreMany(groups, rows))
         return MergeTables(scheduler_.Colocate(std::move(input), pairs), numbered, true);
     }
+    const size_t thinning = Scheduler::Thinning(input, sample[0]);
     // Merging is one thread's work, so it must stay small beside filling the tables.
-    const size_t table_rows = std::max(
-        std::clamp(static_cast<size_t>(32 * groups), rows / kMostTables, rows / kFewestTables),
-        scheduler_.piece_rows());
-    // Filters have left the estimates as they were, and tables sized by those would be too large.
-    size_t sampled = 0;
-    for (const Batch& batch : sample[0]) sampled += batch.size;
-    const size_t thinning = std::clamp<size_t>(input.pieces[0].rows / (2 * sampled + 1), 1, 64);
+    const size_t table_rows = std::max(std::clamp(static_cast<size_t>(32 * groups) * thinning,
+                                                  rows / kMostTables, rows / kFewestTables),
+                                       scheduler_.piece_rows());
     return MergeTables(Scheduler::Coarsen(std::move(input), table_rows, false), numbered, false,
                        thinning);
   }

@@ -3,8 +3,9 @@
 #include <memory>
 #include <utility>
 
+#include "bqemu/column/grouped_rows.h"
 #include "bqemu/column/hash.h"
-#include "bqemu/column/key_table.h"
+#include "bqemu/column/key_packer.h"
 #include "bqemu/exec/stream.h"
 
 // The ways of bringing together the rows that agree in some keys.
@@ -13,19 +14,14 @@ namespace bqemu {
 namespace {
 
 struct KeyRange {
-  int64_t low = INT64_MAX;
-  int64_t high = INT64_MIN;
+  int64_t low;
+  int64_t high;
 };
 
 // NULL counts as the least value.
-KeyRange RangeOf(std::span<const Batch> batches, size_t key) {
-  KeyRange range;
-  for (const Batch& batch : batches) {
-    const Column& column = batch.columns[key];
-    const auto [low, high] = Int64Bounds(column).value_or(std::pair(INT64_MIN, INT64_MIN));
-    range = {std::min(range.low, column.HasNull() ? INT64_MIN : low), std::max(range.high, high)};
-  }
-  return range;
+KeyRange RangeOf(const Column& key) {
+  const auto [low, high] = Int64Bounds(key).value_or(std::pair(INT64_MIN, INT64_MIN));
+  return {key.HasNull() ? INT64_MIN : low, high};
 }
 
 // A key whose values in one sample are all below those in the other, as days and serial numbers
@@ -35,8 +31,8 @@ std::optional<size_t> FindOrderedKey(const std::array<std::span<const Batch>, 2>
   if (samples[0].empty() || samples[1].empty()) return std::nullopt;
   for (const size_t key : keys) {
     if (!HasInt64Cells(samples[0][0].columns[key].type())) continue;
-    const KeyRange a = RangeOf(samples[0].first(1), key);
-    const KeyRange b = RangeOf(samples[1].first(1), key);
+    const KeyRange a = RangeOf(samples[0][0].columns[key]);
+    const KeyRange b = RangeOf(samples[1][0].columns[key]);
     if (a.high < b.low || b.high < a.low) return key;
   }
   return std::nullopt;
@@ -145,10 +141,14 @@ bool Scheduler::IsGroupedBy(const Stream& stream, std::span<const size_t> keys) 
 
 Stream Scheduler::Colocate(Stream stream, std::span<const size_t> keys) const {
   if (IsGroupedBy(stream, keys)) return Coarsen(std::move(stream), piece_rows(), true);
-  if (keys.empty() || stream.EstimateRows() <= 2 * piece_rows())
+  if (keys.empty() || stream.EstimateRows() <= piece_rows())
     return Coarsen(std::move(stream), SIZE_MAX, false);
-  const size_t buckets = BucketsFor(stream.EstimateRows());
+  constexpr size_t kMostBuckets = 256;
+  const size_t buckets =
+      std::clamp<size_t>(std::bit_ceil(stream.EstimateRows() / piece_rows()), 4, kMostBuckets);
   const auto samples = Peek(stream);
+  // Buckets for the estimate would each get a few rows of a batch.
+  if (Thinning(stream, samples[0]) > 1) return Colocate(FromBatches(Collect(stream)), keys);
   if (const std::optional<size_t> key = FindOrderedKey(samples, keys)) {
     std::vector<Batch> batches = Collect(std::exchange(stream, {}));
     std::optional<Stream> cut = CutByRanges(batches, *key);
@@ -158,23 +158,23 @@ Stream Scheduler::Colocate(Stream stream, std::span<const size_t> keys) const {
     if (const auto bits = FindDenseKey(samples[1][0], keys, stream.EstimateRows(), buckets))
       return Distribute(std::move(stream), {&bits->key, 1}, buckets, *bits);
   }
-  return Shuffle(std::move(stream), keys, buckets);
+  return Distribute(
+      std::move(stream), keys, buckets, [&](const Batch& batch, std::span<RowIndex> ids) {
+        std::ranges::transform(HashRows(ColumnsAt(batch, keys), batch.size), ids.begin(),
+                               [mask = buckets - 1](uint64_t hash) { return hash >> 24 & mask; });
+      });
 }
 
 // Most batches go to a piece as they are, and each piece's keys stay as dense as they were.
 std::optional<Stream> Scheduler::CutByRanges(std::span<const Batch> batches, size_t key) const {
-  size_t rows = 0;
-  for (const Batch& batch : batches) rows += batch.size;
   std::vector<KeyRange> ranges(batches.size());
-  const auto for_each_batch = [&](absl::FunctionRef<void(size_t)> body) {
-    constexpr size_t kAtOnce = 16;
-    ParallelFor(batches.size() / kAtOnce + 1, rows, [&](size_t turn) {
-      CheckInterruption();
-      for (size_t i = turn * kAtOnce; i < std::min((turn + 1) * kAtOnce, batches.size()); ++i)
-        body(i);
-    });
-  };
-  for_each_batch([&](size_t i) { ranges[i] = RangeOf(batches.subspan(i, 1), key); });
+  constexpr size_t kBatchesAtOnce = 16;
+  InParallelStretches(
+      run_.threads, batches.size(),
+      [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) ranges[i] = RangeOf(batches[i].columns[key]);
+      },
+      kBatchesAtOnce);
 
   // Where many batches span many ranges, their parts would be too small.
   constexpr size_t kPartsOfBatch = 8;
@@ -184,7 +184,12 @@ std::optional<Stream> Scheduler::CutByRanges(std::span<const Batch> batches, siz
   if (parts > kPartsOfBatch * batches.size()) return std::nullopt;
 
   std::vector<std::vector<std::pair<size_t, Batch>>> split(batches.size());
-  for_each_batch([&](size_t i) { split[i] = cuts.Split(batches[i], key, ranges[i]); });
+  InParallelStretches(
+      run_.threads, batches.size(),
+      [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) split[i] = cuts.Split(batches[i], key, ranges[i]);
+      },
+      kBatchesAtOnce);
   std::vector<std::vector<Batch>> pieces(cuts.buckets());
   for (auto& some : split) {
     for (auto& [bucket, batch] : some) pieces[bucket].push_back(std::move(batch));
@@ -192,19 +197,6 @@ std::optional<Stream> Scheduler::CutByRanges(std::span<const Batch> batches, siz
   Stream stream = FromPieces(std::move(pieces));
   stream.grouped_by = {key};
   return stream;
-}
-
-size_t Scheduler::BucketsFor(size_t rows) const {
-  constexpr size_t kMostBuckets = 256;
-  return std::clamp<size_t>(std::bit_ceil(rows / piece_rows()), 4, kMostBuckets);
-}
-
-Stream Scheduler::Shuffle(Stream stream, std::span<const size_t> keys, size_t buckets) const {
-  return Distribute(
-      std::move(stream), keys, buckets, [&](const Batch& batch, std::span<RowIndex> ids) {
-        std::ranges::transform(HashRows(ColumnsAt(batch, keys), batch.size), ids.begin(),
-                               [mask = buckets - 1](uint64_t hash) { return hash >> 24 & mask; });
-      });
 }
 
 // Sorts each piece's rows by their buckets. A new piece is one bucket of all.

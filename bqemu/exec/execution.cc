@@ -36,7 +36,7 @@ Stream Node::OpenFor(const Frame& frame, const WantedKeys& wanted) const {
   stream.run = [wanted, all = std::move(stream.run)](size_t piece, Sink sink) {
     return all(piece, [&](const Batch& batch) {
       const Vector<RowIndex> rows =
-          TrueRows(wanted.table->Contains(ColumnsAt(batch, wanted.positions), batch.size));
+          wanted.index->RowsPresent({batch.size, ColumnsAt(batch, wanted.positions)});
       return rows.empty() || sink(batch.Select(rows));
     });
   };

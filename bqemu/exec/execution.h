@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "bqemu/column/key_table.h"
+#include "bqemu/column/key_index.h"
 #include "bqemu/eval/compiler.h"
 #include "bqemu/exec/stream.h"
 #include "bqemu/optimizer/scan_inputs.h"
@@ -25,7 +25,7 @@ struct Frame {
 // The keys that a join will ask for, and which columns they are.
 struct WantedKeys {
   std::vector<size_t> positions;
-  std::shared_ptr<const KeyTable> table;
+  std::shared_ptr<const KeyIndex> index;
 };
 
 // A compiled operator. Any number of threads may open it at once.

@@ -2,7 +2,7 @@
 #include <memory>
 #include <utility>
 
-#include "bqemu/column/compare.h"
+#include "bqemu/column/grouped_rows.h"
 #include "bqemu/exec/operators.h"
 #include "bqemu/exec/pairing.h"
 #include "bqemu/functions/comparison.h"
@@ -15,20 +15,9 @@ using Kind = op::Join::Kind;
 // The right side of a join, and where to find its rows by key.
 struct BuildSide {
   Batch rows;
-  std::optional<KeyTable> table;
-  GroupedRows by_key;  // Empty if key number i is that of row i alone.
+  std::optional<KeyIndex> index;
+  GroupedRows by_key;  // By the key's first row. Empty if that row will do.
 };
-
-// Writes each row's key number to `ids`.
-KeyTable IndexKeys(std::span<const Column> keys, Vector<RowIndex>& ids) {
-  const size_t size = keys[0].size();
-  // A small table is probed far more often than it is built, so it may be sparser than usual.
-  KeyTable table(TypesOf(keys), std::max(size, std::min<size_t>(16 * size, 1 << 15)));
-  ids.resize(size);
-  table.Insert(keys, size, ids.data());
-  table.ScreenLookups();
-  return table;
-}
 
 class JoinNode final : public Node {
  public:
@@ -67,31 +56,7 @@ class JoinNode final : public Node {
     if (reads_frame && !right_->reads_frame) return LookUp(left_->Open(frame), frame);
     Batch right = Collect(right_->Open(frame));
     if (right.size == 0 && !KeepsLeft()) return {};
-    Stream left = left_->Open(frame);
-    // Moving many more rows than the table has would cost more than their cache misses.
-    if (reads_frame || left.EstimateRows() > 4 * right.size || !OutgrowsCache(right))
-      return Pair(Build(std::move(right)), std::move(left), frame.random);
-
-    // Both sides are cut by their keys, and then each piece is a small join of its own.
-    const size_t buckets = scheduler_.BucketsFor(2 * right.size);
-    Stream rights =
-        scheduler_.Shuffle(scheduler_.FromBatches({std::move(right)}), right_keys_, buckets);
-    Stream lefts = scheduler_.Shuffle(std::move(left), left_key_columns_, buckets);
-    Stream joined{lefts.pieces};
-    joined.run = [this, rights = std::move(rights), lefts = std::move(lefts),
-                  random = frame.random](size_t bucket, Sink sink) {
-      const auto piece_of = [bucket](const Stream& all) {
-        return Stream{{all.pieces[bucket]},
-                      [&all, bucket](size_t, Sink next) { return all.run(bucket, next); }};
-      };
-      const Stream pairs =
-          Pair(Build(Collect(piece_of(rights))), piece_of(lefts), random.Derive(bucket));
-      for (size_t piece = 0; piece < pairs.pieces.size(); ++piece) {
-        if (!pairs.run(piece, sink)) return false;
-      }
-      return true;
-    };
-    return joined;
+    return Pair(Build(std::move(right)), left_->Open(frame), frame.random);
   }
 
  private:
@@ -119,22 +84,10 @@ class JoinNode final : public Node {
       const auto build = [&] { return Build(Collect(right_->Open(frame))); };
       return Pair(built_.Get(scheduler_.run(), build), std::move(left), frame.random);
     }
-    Vector<RowIndex> ids;
-    const auto table =
-        std::make_shared<const KeyTable>(IndexKeys(ColumnsAt(*asking, left_key_columns_), ids));
-    return Pair(Build(Collect(right_->OpenFor(frame, {right_keys_, table}))), std::move(left),
+    const auto index = std::make_shared<const KeyIndex>(
+        Batch{asking->size, ColumnsAt(*asking, left_key_columns_)}, scheduler_.run().threads);
+    return Pair(Build(Collect(right_->OpenFor(frame, {right_keys_, index}))), std::move(left),
                 frame.random);
-  }
-
-  // Whether one table over these rows would miss the cache at each probe, and take long to build.
-  bool OutgrowsCache(const Batch& right) const {
-    if (right.size <= 12 * scheduler_.piece_rows() || !HasPlainKeys()) return false;
-    const Column& key = right.columns[right_keys_[0]];
-    // Text would stay where it is, and so miss the cache all the same.
-    if (!HasInt64Cells(key.type())) return false;
-    if (right_keys_.size() > 1) return true;
-    const auto bounds = Int64Bounds(key);
-    return bounds && Int128{bounds->second} - bounds->first > 4 * Int128{right.size};
   }
 
   Stream Pair(const std::shared_ptr<const BuildSide>& side, Stream left, RandomKey random) const {
@@ -145,7 +98,7 @@ class JoinNode final : public Node {
     const PairingRules rules{conjuncts_, keeps_left, join_.kind == Kind::kSemi, false,
                              matched.data()};
     const size_t fan_out = std::max<size_t>(
-        side->rows.size / (side->table ? std::max<size_t>(side->table->size(), 1) : 1), 1);
+        side->rows.size / (side->index ? std::max<size_t>(side->index->size(), 1) : 1), 1);
     Stream pairs = PairRows(
         scheduler_, std::move(left), random,
         [this, side](Batch rows, EvalContext& context) {
@@ -192,46 +145,42 @@ class JoinNode final : public Node {
     side->rows.columns.resize(right_width_);
     if (keys.empty()) return side;
 
-    Vector<RowIndex> ids;
-    const KeyTable& table = side->table.emplace(IndexKeys(keys, ids));
-    bool one_row_each = OneRowWillDo() || (table.size() == size && std::ranges::is_sorted(ids));
+    KeyIndex& index = side->index.emplace(Batch{size, keys}, scheduler_.run().threads);
+    Buffer unmatchable;
     for (size_t k = 0; k < keys.size(); ++k) {
-      const Buffer unmatchable = join_.keys[k].nulls_match ? Buffer() : NeverEqualRows(keys[k]);
-      for (size_t row = 0; unmatchable && row < size; ++row)
-        ids[row] = unmatchable.data<uint8_t>()[row] != 0 ? kNoRow : ids[row];
-      one_row_each = one_row_each && !unmatchable;
+      if (!join_.keys[k].nulls_match)
+        unmatchable = UnionOfNulls(unmatchable, NeverEqualRows(keys[k]), size);
     }
-    if (!one_row_each) side->by_key = GroupRows(ids, table.size());
+    if (!unmatchable && (OneRowWillDo() || index.size() == size)) return side;
+    Vector<RowIndex> firsts = index.TakeFirstRows();
+    for (size_t row = 0; unmatchable && row < size; ++row)
+      firsts[row] = unmatchable.data<uint8_t>()[row] != 0 ? kNoRow : firsts[row];
+    side->by_key = GroupRows(firsts, size);
     return side;
   }
 
   Candidates Probe(const BuildSide& side, Batch left, EvalContext& context) const {
-    size_t size = left.size;
-    if (!side.table || side.rows.size == 0) {
+    const size_t size = left.size;
+    if (!side.index || side.rows.size == 0) {
       return {std::move(left), side.rows,
               Vector<ArrayCell>(size, {0, static_cast<RowIndex>(side.rows.size)})};
     }
     const Batch keys = EvaluateAll(left_keys_, left, left, context);
     if (OneRowWillDo() && side.by_key.groups.empty()) {
-      const Vector<RowIndex> present = TrueRows(side.table->Contains(keys.columns, size));
+      const Vector<RowIndex> present = side.index->RowsPresent(keys);
       return {left.Select(present), side.rows, Vector<ArrayCell>(present.size(), {0, 1})};
     }
-    Vector<RowIndex> ids(size);
-    const Vector<RowIndex> present = side.table->FindPresent(keys.columns, size, ids.data());
-    if (!KeepsLeft() && present.size() < size) {
-      size = present.size();
-      for (size_t i = 0; i < size; ++i) ids[i] = ids[present[i]];
-      left = left.Select(present);
-    }
-    Candidates candidates{std::move(left), side.rows, Vector<ArrayCell>(size)};
+    const auto [present, firsts] = side.index->Find(keys);
+    const bool has_gaps = KeepsLeft() && present.size() < size;
+    Candidates candidates{
+        has_gaps || present.size() == size ? std::move(left) : left.Select(present), side.rows,
+        has_gaps ? Vector<ArrayCell>(size, {}) : Vector<ArrayCell>(present.size()),
+        side.by_key.rows.data()};
     ArrayCell* runs = candidates.runs.data();
-    if (side.by_key.groups.empty()) {
-      for (size_t row = 0; row < size; ++row) runs[row] = {ids[row], ids[row] == kNoRow ? 0U : 1U};
-    } else {
-      candidates.order = side.by_key.rows.data();
-      for (size_t row = 0; row < size; ++row)
-        runs[row] = ids[row] == kNoRow ? ArrayCell() : side.by_key.groups[ids[row]];
-    }
+    const ArrayCell* groups = side.by_key.groups.data();
+    for (size_t i = 0; i < present.size(); ++i)
+      runs[has_gaps ? present[i] : i] =
+          groups != nullptr ? groups[firsts[i]] : ArrayCell{firsts[i], 1};
     return candidates;
   }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "bqemu/column/builder.h"
 #include "bqemu/column/compare.h"
 
 namespace bqemu {
@@ -120,7 +121,8 @@ Batch Scheduler::CollectWhole(const Stream& stream, std::span<const PlanColumn> 
     std::vector<Column> parts;
     parts.reserve(batches.size());
     for (const Batch& batch : batches) parts.push_back(batch.columns[index]);
-    whole.columns[index] = Concatenate(columns[index].type, parts);
+    whole.columns[index] =
+        Concatenate(columns[index].type, parts, TextPolicy::kShare, run_.threads);
   });
   return whole;
 }
@@ -155,6 +157,13 @@ std::array<std::span<const Batch>, 2> Scheduler::Peek(Stream& stream) const {
   ParallelFor(middle > 0 ? 2 : 1, stream.EstimateRows(),
               [&](size_t i) { done[i * middle] = RunPiece(stream, i * middle); });
   return {*done[0], *done[middle]};
+}
+
+size_t Scheduler::Thinning(const Stream& stream, std::span<const Batch> first_piece) {
+  constexpr size_t kMost = 64;
+  size_t rows = 0;
+  for (const Batch& batch : first_piece) rows += batch.size;
+  return std::clamp<size_t>(stream.pieces[0].rows / (2 * rows + 1), 1, kMost);
 }
 
 std::optional<Batch> Scheduler::CollectIfFew(Stream& stream, std::span<const PlanColumn> columns,

@@ -73,6 +73,9 @@ class Scheduler {
   // Runs the first and the middle piece now, and keeps their batches for when they are run again.
   std::array<std::span<const Batch>, 2> Peek(Stream& stream) const;
 
+  // Filters leave the estimates as they were. By how much, at least, they seem to be too high.
+  static size_t Thinning(const Stream& stream, std::span<const Batch> first_piece);
+
   // All rows as one batch of `columns`, if they are a few pieces' worth, a small share of the
   // estimate or at most `allowed`. Otherwise `stream` still yields them.
   std::optional<Batch> CollectIfFew(Stream& stream, std::span<const PlanColumn> columns,
@@ -84,10 +87,6 @@ class Scheduler {
 
   // Recuts so that rows that agree in `keys` are in one piece, in the order that they had.
   Stream Colocate(Stream stream, std::span<const size_t> keys) const;
-
-  // The same by hashing. Equal keys of two streams come to the same piece if `buckets` is the same.
-  Stream Shuffle(Stream stream, std::span<const size_t> keys, size_t buckets) const;
-  size_t BucketsFor(size_t rows) const;
 
  private:
   // `number` gives each row of a batch its bucket.

@@ -2,6 +2,8 @@
 #include <numeric>
 #include <utility>
 
+#include "bqemu/column/grouped_rows.h"
+#include "bqemu/column/key_table.h"
 #include "bqemu/column/sort.h"
 #include "bqemu/exec/operators.h"
 #include "bqemu/exec/window_frames.h"

@@ -7,6 +7,7 @@
 
 #include "bqemu/column/batch.h"
 #include "bqemu/column/builder.h"
+#include "bqemu/column/grouped_rows.h"
 #include "bqemu/column/key_table.h"
 #include "bqemu/functions/call.h"
 

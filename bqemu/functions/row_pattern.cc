@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "bqemu/column/key_table.h"
+#include "bqemu/column/grouped_rows.h"
 #include "bqemu/functions/call.h"
 #include "bqemu/functions/window_rows.h"
 

@@ -5,7 +5,8 @@
 #include <map>
 #include <utility>
 
-#include "bqemu/column/key_table.h"
+#include "bqemu/column/grouped_rows.h"
+#include "bqemu/column/key_packer.h"
 #include "bqemu/exec/execution.h"
 #include "bqemu/statements/written_values.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "bqemu/column/key_table.h"
+#include "bqemu/column/grouped_rows.h"
 
 namespace bqemu {
 namespace {
