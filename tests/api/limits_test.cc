@@ -73,6 +73,18 @@ TEST(Timeout, StopsOneLongCall) {
   }
 }
 
+// Nothing follows the call that could notice the deadline in its place.
+TEST(Timeout, StopsACollationOfOneLongText) {
+  Database database({.dataset = "d"});
+  Unwrap(database.Run(R"(CREATE TABLE t AS
+      SELECT COLLATE(STRING_AGG(REPEAT('abé ', 200000)), 'und:ci') AS s FROM UNNEST(GENERATE_ARRAY(1, 30)))"));
+  for (const char* heavy : {"STRPOS(s, 'z')", "s = 'z'"}) {
+    EXPECT_THAT(database.Run(std::string("SELECT ") + heavy + " FROM t",
+                             {.timeout = std::chrono::milliseconds(20)}),
+                FailsWith("timed out"));
+  }
+}
+
 TEST(Cancellation, ReachesNeitherACallbackNorTheNextJob) {
   Database database;
   Cancellation cancellation;

@@ -75,6 +75,7 @@ class KeySearch {
     }
     keys_.push_back(path);
     bytes_ += path.size();
+    Pace(keys_.size());
     if (levels > 1) Search(member.substr(key_size + 1), path, levels - 1, false);
   }
 

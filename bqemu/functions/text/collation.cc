@@ -1,9 +1,13 @@
 #include "bqemu/functions/text/collation.h"
 
 #include <algorithm>
+#include <array>
+#include <exception>
 #include <memory>
+#include <utility>
 
 #include <unicode/ucol.h>
+#include <unicode/uiter.h>
 #include <unicode/usearch.h>
 #include <unicode/ustring.h>
 
@@ -39,6 +43,36 @@ void AssignUtf16(std::u16string& out, std::string_view text) {
   out.resize(size);
 }
 
+// Reads UTF-8 for ICU, through which nothing may be thrown: if the job is interrupted, the text
+// just ends, and Check fails.
+class InterruptibleText : public UCharIterator {
+ public:
+  explicit InterruptibleText(std::string_view text) {
+    uiter_setUTF8(this, text.empty() ? "" : text.data(), static_cast<int32_t>(text.size()));
+    if (text.size() > kStretch) read_ = std::exchange(next, Next);
+  }
+
+  void Check(UErrorCode status) const {
+    if (failure_) std::rethrow_exception(failure_);
+    CheckStatus(status);
+  }
+
+ private:
+  static UChar32 Next(UCharIterator* iterator) {
+    auto& self = *static_cast<InterruptibleText*>(iterator);
+    try {
+      Pace(++self.steps_);
+    } catch (...) {
+      self.failure_ = std::current_exception();
+    }
+    return self.failure_ ? U_SENTINEL : self.read_(iterator);
+  }
+
+  UCharIteratorNext* read_ = nullptr;
+  size_t steps_ = 0;
+  std::exception_ptr failure_;
+};
+
 // In such text nothing is ignored and nothing combines, so only letter case does not count.
 bool IsPrintableAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
@@ -67,27 +101,57 @@ class OffsetConverter {
   int32_t utf16_ = 0;
 };
 
+// Adds those that start in `passage`, a part of `text`.
+void AddOccurrences(std::string_view text, std::string_view passage, const std::u16string& needle,
+                    std::vector<Occurrence>& found) {
+  // A match has no more spaces than the needle has collation elements.
+  constexpr size_t kMostElementsOfUnit = 18;
+  const size_t begin = passage.data() - text.data();
+  size_t end = begin + passage.size();
+  for (size_t i = 0; end < text.size() && i <= kMostElementsOfUnit * needle.size(); ++i)
+    end = std::min(text.find(' ', end + 1), text.size());
+  const std::string_view window = text.substr(begin, end - begin);
+  std::u16string wide;
+  AssignUtf16(wide, window);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUStringSearchPointer search(usearch_openFromCollator(
+      needle.data(), needle.size(), wide.data(), wide.size(), Collator(), nullptr, &status));
+  usearch_setAttribute(search.getAlias(), USEARCH_OVERLAP, USEARCH_ON, &status);
+  CheckStatus(status);
+  OffsetConverter begins(window);
+  OffsetConverter ends(window);
+  for (int32_t at = usearch_first(search.getAlias(), &status);
+       at != USEARCH_DONE && begins.ToUtf8(at) < passage.size();
+       at = usearch_next(search.getAlias(), &status)) {
+    found.push_back({begin + begins.ToUtf8(at),
+                     begin + ends.ToUtf8(at + usearch_getMatchedLength(search.getAlias()))});
+  }
+  CheckStatus(status);
+}
+
 }  // namespace
 
 void AppendCollationKey(std::string& out, std::string_view text) {
-  thread_local std::u16string wide;
-  AssignUtf16(wide, text);
   const size_t start = out.size();
-  size_t size = 2 * text.size() + 8;
-  for (size_t room = 0; size > room;) {
-    room = size;
+  for (size_t room = 2 * text.size() + 8;; room *= 2) {
     out.resize(start + room);
-    size = ucol_getSortKey(Collator(), wide.data(), wide.size(),
-                           reinterpret_cast<uint8_t*>(&out[start]), room);
+    InterruptibleText reader(text);
+    std::array<uint32_t, 2> state{};
+    UErrorCode status = U_ZERO_ERROR;
+    const size_t size = ucol_nextSortKeyPart(
+        Collator(), &reader, state.data(), reinterpret_cast<uint8_t*>(&out[start]), room, &status);
+    reader.Check(status);
+    if (size < room) return out.resize(start + size);
   }
-  out.resize(start + size);
 }
 
 bool CollatedEqual(std::string_view a, std::string_view b) {
+  InterruptibleText x(a);
+  InterruptibleText y(b);
   UErrorCode status = U_ZERO_ERROR;
-  const UCollationResult order =
-      ucol_strcollUTF8(Collator(), a.data(), a.size(), b.data(), b.size(), &status);
-  CheckStatus(status);
+  const UCollationResult order = ucol_strcollIter(Collator(), &x, &y, &status);
+  x.Check(status);
+  y.Check(status);
   return order == UCOL_EQUAL;
 }
 
@@ -95,25 +159,11 @@ std::vector<Occurrence> CollatedOccurrences(std::string_view text, std::string_v
   if (text.empty()) return {};
   if (IsPrintableAscii(text) && IsPrintableAscii(needle))
     return AsciiOccurrences(AsciiLower(text), AsciiLower(needle));
-  std::u16string wide_text;
   std::u16string wide_needle;
-  AssignUtf16(wide_text, text);
   AssignUtf16(wide_needle, needle);
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUStringSearchPointer search(
-      usearch_openFromCollator(wide_needle.data(), wide_needle.size(), wide_text.data(),
-                               wide_text.size(), Collator(), nullptr, &status));
-  usearch_setAttribute(search.getAlias(), USEARCH_OVERLAP, USEARCH_ON, &status);
-  CheckStatus(status);
   std::vector<Occurrence> found;
-  OffsetConverter begins(text);
-  OffsetConverter ends(text);
-  for (int32_t at = usearch_first(search.getAlias(), &status); at != USEARCH_DONE;
-       at = usearch_next(search.getAlias(), &status)) {
-    found.push_back(
-        {begins.ToUtf8(at), ends.ToUtf8(at + usearch_getMatchedLength(search.getAlias()))});
-  }
-  CheckStatus(status);
+  ForEachPassage(
+      text, [&](std::string_view passage) { AddOccurrences(text, passage, wide_needle, found); });
   return found;
 }
 
