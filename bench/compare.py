@@ -7,12 +7,19 @@ import sys
 from itertools import filterfalse
 
 import duckdb
-from engines import Measurement, check_agreement, measure_bqemu, measure_duckdb
+from engines import (
+    Measurement,
+    check_agreement,
+    measure_bqemu,
+    measure_duckdb,
+    measure_second_thread,
+)
 from suites import FOLDER, THREADS, Suite
 
 SMALL = 100
 SMALL_RUNS = 15
-LARGE_RUNS = 2  # The quicker counts: the first also pays for touching new memory.
+LARGE_DUCKDB_RUNS = 2  # Each takes minutes. The quicker counts.
+THREAD_RUNS = 7
 
 
 def over(slower: list[Measurement], faster: list[Measurement]) -> list[float]:
@@ -20,9 +27,9 @@ def over(slower: list[Measurement], faster: list[Measurement]) -> list[float]:
 
 
 class Comparison:
-    def __init__(self, binary: str, suite: Suite, size: int, runs: int) -> None:
+    def __init__(self, binary: str, suite: Suite, size: int, runs: int, their_runs: int) -> None:
         self.ours, self.peak = measure_bqemu(binary, suite, size, runs)
-        self.theirs = measure_duckdb(suite, size, runs)
+        self.theirs = measure_duckdb(suite, size, their_runs)
         self.ratios = over(self.theirs, self.ours)
         self.faults = sum(
             not check_agreement(f"{a.name} at {size:,} rows", a.rows, b.rows)
@@ -51,17 +58,16 @@ def print_table(usual: Comparison, ratios: dict[str, list[float]]) -> None:
 
 def compare(binary: str, suite: Suite, size: int, runs: int, scales: bool) -> int:
     """Returns how many answers differ."""
-    usual = Comparison(binary, suite, size, runs)
-    small = Comparison(binary, suite, SMALL, SMALL_RUNS)
+    usual = Comparison(binary, suite, size, runs, runs)
+    small = Comparison(binary, suite, SMALL, SMALL_RUNS, SMALL_RUNS)
     ratios = {"ratio": usual.ratios, f"at {SMALL} rows": small.ratios}
     faults = usual.faults + small.faults
     memory = f"{usual.peak:,.0f} MB"
     if scales:
-        alone, _ = measure_bqemu(binary, suite, size, runs, threads=1)
-        large = Comparison(binary, suite, 10 * size, LARGE_RUNS)
+        large = Comparison(binary, suite, 10 * size, runs, LARGE_DUCKDB_RUNS)
         ratios["at 10x"] = large.ratios
         ratios["time at 10x"] = over(large.ours, usual.ours)
-        ratios["two threads"] = over(alone, usual.ours)
+        ratios["two threads"] = measure_second_thread(binary, suite, size, THREAD_RUNS)
         faults += large.faults
         memory += f", and {large.peak:,.0f} MB at 10x"
     print(f"\n### {suite.name}, {size:,} rows; bqemu's peak is {memory}\n")

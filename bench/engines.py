@@ -5,11 +5,12 @@ import math
 import statistics
 import tempfile
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 import duckdb
-from processes import measure_command
+from processes import Connection, measure_command, serve
 from suites import THREADS, Suite, Workload, bqemu_flags
 
 Rows = list[list[Any]]
@@ -23,14 +24,14 @@ class Measurement:
 
 
 def measure_bqemu(
-    binary: str, suite: Suite, size: int, runs: int, threads: int = THREADS
+    binary: str, suite: Suite, size: int, runs: int
 ) -> tuple[list[Measurement], float]:
     """Also gives the peak memory of the whole suite, in MB."""
     workloads = suite.workloads("bqemu", size)
     scripts = [suite.setup("bqemu", size)]
     for workload in workloads:
         scripts += [workload.before, workload.sql] * runs + [workload.check]
-    command = [binary, "run", "--format=api", *bqemu_flags(threads)]
+    command = [binary, "run", "--format=api", *bqemu_flags()]
     for script in scripts:
         command += ["-e", script or "-- nothing"]
 
@@ -50,6 +51,26 @@ def measure_bqemu(
         answer = rows[check if workload.check else check - 1]
         measurements.append(Measurement(workload.name, max(median, 1e-6), answer))
     return measurements, peak
+
+
+def measure_second_thread(binary: str, suite: Suite, size: int, runs: int) -> list[float]:
+    """Each workload's time on one thread over its time on two. Two servers take turns at it."""
+
+    def seconds(connection: Connection, workload: Workload) -> float:
+        if workload.before:
+            connection.query(workload.before)
+        start = time.perf_counter()
+        connection.query(workload.sql, maxResults=1)
+        return time.perf_counter() - start
+
+    setup = suite.setup("bqemu", size)
+    with ExitStack() as stack:
+        servers = [stack.enter_context(serve(binary, *bqemu_flags(n), "-e", setup)) for n in (1, 2)]
+        one, two = (Connection(port) for _, port in servers)
+        return [
+            statistics.median(seconds(one, each) / seconds(two, each) for _ in range(runs))
+            for each in suite.workloads("bqemu", size)
+        ]
 
 
 def _time_duckdb(connection: Any, workload: Workload, runs: int) -> Measurement:

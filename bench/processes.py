@@ -65,5 +65,5 @@ class Connection:
         if b" 200 " not in status:
             raise SystemExit(answer.decode())
 
-    def query(self, sql: str) -> None:
-        self.post("/bigquery/v2/projects/bqemu/queries", dumps({"query": sql}))
+    def query(self, sql: str, **fields: int) -> None:
+        self.post("/bigquery/v2/projects/bqemu/queries", dumps({"query": sql, **fields}))
