@@ -89,6 +89,9 @@ void CheckFunction(const Routine& function, const AnalysisInput& input);
 
 Type ResolveType(const ast::TypeName& name);
 
+// For a `place` where a length or a precision is not allowed.
+Type ResolvePlainType(const ast::TypeName& name, std::string_view place);
+
 // The text after COLLATE.
 std::string ResolveCollation(const ast::Expr& specification);
 

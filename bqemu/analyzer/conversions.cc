@@ -122,9 +122,7 @@ ExprPtr Convert(Analyzer& analyzer, const ExprPtr& e, const Type& to, bool safe)
 
 ExprPtr ResolveCast(const Context& context, const ast::Cast& cast, Position position) {
   const ExprPtr operand = Resolve(context, *cast.operand);
-  const Type to = ResolveType(*cast.type);
-  if (to.HasParameters())
-    FailAt(cast.type->name.position, "Parameterized types are not allowed in CAST expressions");
+  const Type to = ResolvePlainType(*cast.type, "CAST expressions");
   if (cast.format != nullptr) return ResolveCastWithFormat(context, cast, operand, to, position);
   if (!Casts(*operand, to))
     FailAt(cast.operand->position, "Invalid cast from %s to %s", operand->type.ToString(),

@@ -40,13 +40,6 @@ std::optional<Value> ConstantValue(const Expr& e) {
   return Value::Struct(e.type, std::move(fields));
 }
 
-Type ResolveTypeOfValue(const ast::TypeName& name) {
-  Type type = ResolveType(name);
-  if (type.HasParameters())
-    FailAt(name.name.position, "Parameterized types are not allowed in constructors");
-  return type;
-}
-
 }  // namespace
 
 ExprPtr ResolveLiteral(const ast::Literal& literal, Position position) {
@@ -133,7 +126,7 @@ ExprPtr ResolveArray(const Context& context, const ast::ArrayConstructor& array,
   elements.reserve(array.elements.size());
   for (const ast::Expr* e : array.elements) elements.push_back(Resolve(context, *e));
   const std::optional<Type> element = array.type != nullptr
-                                          ? ResolveTypeOfValue(*array.type).element()
+                                          ? ResolvePlainType(*array.type, "constructors").element()
                                           : Unify(context.analyzer, elements);
   if (!element)
     FailAt(position, "Array elements of types {%s} do not have a common supertype",
@@ -165,7 +158,7 @@ ExprPtr ResolveStruct(const Context& context, const ast::StructConstructor& node
                       Resolve(context, *field.expr)});
   }
   if (node.type == nullptr) return MakeStructOf(fields);
-  const Type type = ResolveTypeOfValue(*node.type);
+  const Type type = ResolvePlainType(*node.type, "constructors");
   if (type.fields().size() != fields.size()) {
     FailAt(position, "STRUCT type has %d fields but constructor call has %d fields",
            type.fields().size(), fields.size());

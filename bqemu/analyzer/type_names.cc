@@ -61,6 +61,13 @@ Type ResolveScalar(const ast::TypeName& name) {
 
 }  // namespace
 
+Type ResolvePlainType(const ast::TypeName& name, std::string_view place) {
+  Type type = ResolveType(name);
+  if (type.HasParameters())
+    FailAt(name.name.position, "Parameterized types are not allowed in %s", place);
+  return type;
+}
+
 Type ResolveType(const ast::TypeName& name) {
   CheckStack();
   if (name.name.name == "STRUCT") {

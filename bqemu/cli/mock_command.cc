@@ -1,8 +1,5 @@
-#include <deque>
 #include <fstream>
-#include <future>
 #include <iostream>
-#include <sstream>
 
 #include "bqemu/base/literal_text.h"
 #include "bqemu/base/text.h"
@@ -42,18 +39,6 @@ void WriteInserts(std::ostream& out, const Result& rows, const std::string& tabl
   }
 }
 
-std::string CsvText(const RowSet& rows, CsvStyle style) {
-  const CsvWriter writer(rows.schema, style);
-  std::string text;
-  writer.AppendHeader(text);
-  for (const Batch& batch : rows.batches) {
-    writer.AppendRows(text, batch);
-    // Growing by steps would copy it, and fault in its pages, several times.
-    if (&batch == rows.batches.data()) text.reserve(text.size() * (rows.batches.size() + 1));
-  }
-  return text;
-}
-
 // As --format says, or else as the file's name does.
 std::string FormatOf(const MockFlags& flags) {
   const std::string name = AsciiLower(flags.output);
@@ -62,21 +47,7 @@ std::string FormatOf(const MockFlags& flags) {
   if (name.ends_with(".gz") || format == FileFormat::kYaml || format == FileFormat::kParquet)
     throw UsageError("cannot write " + flags.output +
                      ": mock writes CSV, TSV, JSON lines or SQL, uncompressed");
-  return format == FileFormat::kJson ? "ndjson"
-         : name.ends_with(".sql")    ? "sql"
-         : name.ends_with(".tsv")    ? "tsv"
-                                     : "csv";
-}
-
-std::string Format(const Result& rows, const MockFlags& flags, const std::string& format,
-                   bool is_first) {
-  if (format == "csv" || format == "tsv")
-    return CsvText(*rows.row_set(),
-                   {flags.verbatim_csv, is_first, format == "csv" ? ',' : '\t', true});
-  std::ostringstream out;
-  if (format == "ndjson") WriteJsonLines(out, *rows.row_set());
-  if (format == "sql") WriteInserts(out, rows, flags.table);
-  return std::move(out).str();
+  return format == FileFormat::kJson ? "ndjson" : name.ends_with(".sql") ? "sql" : "csv";
 }
 
 // From --schema, or else from the sample if no script has.
@@ -97,22 +68,22 @@ void CreateTable(Database& database, const CommonFlags& common, const MockFlags&
   }));
 }
 
-// Makes the next block while other threads format those before it.
-void Stream(Database& database, const MockOptions& options, const MockFlags& flags, size_t threads,
-            const std::function<void(const std::string&)>& write, Progress& progress) {
-  std::deque<std::future<std::string>> formatting;
-  const auto drain = [&](size_t kept) {
-    for (; formatting.size() > kept; formatting.pop_front()) write(formatting.front().get());
-  };
+using Write = absl::FunctionRef<void(absl::FunctionRef<void(std::ostream&)>)>;
+
+void Stream(Database& database, const MockOptions& options, const MockFlags& flags,
+            size_t thread_count, Write write, Progress& progress) {
   const std::string format = FormatOf(flags);
+  const char separator = flags.format.empty() ? SeparatorOfName(flags.output) : ',';
+  ThreadPool threads(thread_count);
   size_t made = 0;
   Unwrap(StreamMockRows(database, options, [&](const Result& rows) {
-    formatting.push_back(std::async(threads == 1 ? std::launch::deferred : std::launch::async,
-                                    Format, rows, std::cref(flags), format, made == 0));
+    write([&](std::ostream& out) {
+      if (format == "sql") return WriteInserts(out, rows, flags.table);
+      if (format == "ndjson") return WriteJsonLines(out, *rows.row_set(), &threads);
+      WriteCsv(out, *rows.row_set(), {flags.verbatim_csv, made == 0, separator, true}, &threads);
+    });
     progress.Show(absl::StrFormat("%d of %d rows", made += rows.row_count(), options.rows));
-    drain(std::min<size_t>(threads != 0 ? threads : std::thread::hardware_concurrency(), 8));
   }));
-  drain(0);
 }
 
 }  // namespace
@@ -130,18 +101,21 @@ ExitStatus PrintMockRows(const CommonFlags& common, const MockFlags& flags) {
 
   // The file is opened late, so that a bad rule leaves an old one as it is.
   std::ofstream file;
-  const auto write = [&](const std::string& text) {
+  const auto write = [&](absl::FunctionRef<void(std::ostream&)> print) {
     if (!flags.output.empty() && !file.is_open()) file.open(flags.output, std::ios::binary);
     std::ostream& out = flags.output.empty() ? std::cout : file;
-    progress.Interrupt([&] { out << text << std::flush; });
+    progress.Interrupt([&] {
+      print(out);
+      out.flush();
+    });
     if (!out)
       FailAs(Reason::kInvalid, "cannot write %s",
              flags.output.empty() ? "the output" : flags.output);
   };
-  if (flags.emits_sql) {
-    write(Unwrap(MockSql(database, options)) + "\n");
-  } else if (flags.emits_rules) {
-    write(Unwrap(DeriveMockRules(database, options)));
+  if (flags.emits_sql || flags.emits_rules) {
+    const std::string text = flags.emits_sql ? Unwrap(MockSql(database, options)) + "\n"
+                                             : Unwrap(DeriveMockRules(database, options));
+    write([&](std::ostream& out) { out << text; });
   } else {
     Stream(database, options, flags, common.threads, write, progress);
   }

@@ -151,8 +151,9 @@ Stream Scheduler::Coarsen(Stream stream, size_t rows, bool whole_groups) {
 
 std::array<std::span<const Batch>, 2> Scheduler::Peek(Stream& stream) const {
   const auto done = RememberPieces(stream);
+  // Halfway through a union of a table with itself are the first rows again.
+  size_t middle = done.size() * 5 / 8;
   // A full piece may be followed by a small remainder.
-  size_t middle = done.size() / 2;
   if (middle > 1 && stream.pieces[middle - 1].rows > stream.pieces[middle].rows) --middle;
   ParallelFor(middle > 0 ? 2 : 1, stream.EstimateRows(),
               [&](size_t i) { done[i * middle] = RunPiece(stream, i * middle); });

@@ -102,6 +102,12 @@ size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t
   return written;
 }
 
+std::string DmlMembersJson(const DmlStatistics& dml) {
+  return absl::StrFormat(
+      R"("numDmlAffectedRows":"%d","dmlStats":{"insertedRowCount":"%d","updatedRowCount":"%d","deletedRowCount":"%d"})",
+      dml.affected(), dml.inserted, dml.updated, dml.deleted);
+}
+
 void WriteRestResult(std::ostream& out, size_t script, const Statistics& statistics,
                      const RowSet* rows) {
   std::string text =
@@ -118,12 +124,7 @@ void WriteRestResult(std::ostream& out, size_t script, const Statistics& statist
     }
     absl::StrAppendFormat(&text, R"(],"totalRows":"%d")", count);
   }
-  if (const std::optional<DmlStatistics>& dml = statistics.dml) {
-    absl::StrAppendFormat(
-        &text,
-        R"(,"numDmlAffectedRows":"%d","dmlStats":{"insertedRowCount":"%d","updatedRowCount":"%d","deletedRowCount":"%d"})",
-        dml->affected(), dml->inserted, dml->updated, dml->deleted);
-  }
+  if (statistics.dml) text += ',' + DmlMembersJson(*statistics.dml);
   absl::StrAppendFormat(
       &text, R"(,"totalBytesProcessed":"%d","totalBytesBilled":"%d","elapsedMicros":%d})",
       statistics.bytes_processed, statistics.bytes_billed,

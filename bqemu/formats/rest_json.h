@@ -17,6 +17,9 @@ namespace bqemu {
 size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count,
                       size_t most_bytes, bool in_micros);
 
+// The members that tell what DML has changed, without braces around them.
+std::string DmlMembersJson(const DmlStatistics& dml);
+
 // Writes one line: the members of a jobs.query response, after {"script":`script`. `rows` may be
 // null.
 void WriteRestResult(std::ostream& out, size_t script, const Statistics& statistics,

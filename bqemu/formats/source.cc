@@ -123,6 +123,11 @@ std::optional<FileFormat> FormatOfName(std::string_view name) {
   return std::nullopt;
 }
 
+char SeparatorOfName(std::string_view name) {
+  const std::string lower = AsciiLower(name);
+  return lower.ends_with(".tsv") || lower.ends_with(".tab") ? '\t' : ',';
+}
+
 std::string QuoteForMessage(std::string_view text) {
   constexpr size_t kLongest = 80;
   const std::string_view shown = text.substr(0, ValidUtf8Prefix(text.substr(0, kLongest)));

@@ -36,6 +36,9 @@ struct Source {
 // By the extension, before any ".gz".
 std::optional<FileFormat> FormatOfName(std::string_view name);
 
+// What a CSV file of that name is written with.
+char SeparatorOfName(std::string_view name);
+
 // In quotes, and cut short if it is long.
 std::string QuoteForMessage(std::string_view text);
 

@@ -86,6 +86,9 @@ struct Overload {
   // For a result that no pattern describes.
   Type (*result_type)(std::span<const Type> arguments) = nullptr;
 
+  // Whether a last argument of this value keeps an overload that can fail from doing so.
+  bool (*is_safe_with)(const Value& last) = nullptr;
+
   // Rejects, by Fail(), a call that the signature alone lets through.
   void (*check)(std::span<const Argument> arguments) = nullptr;
 

@@ -11,7 +11,7 @@
 namespace bqemu {
 namespace {
 
-constexpr int64_t kBlockRows = int64_t{1} << 16;
+constexpr int64_t kBlockRows = int64_t{1} << 18;
 
 TableInfo TableOf(Database& database, const MockOptions& options) {
   return Unwrap(database.metadata().GetTable(Unwrap(database.metadata().Qualify(options.table))));

@@ -37,10 +37,9 @@ ExprPtr Fold(const ExprPtr& e, const RunContext& run) {
   }
 }
 
-bool DividesByPositiveInteger(const Expr& e) {
-  if (!(e.IsCallOf("MOD") || e.IsCallOf("DIV")) || !e.type.is(TypeKind::kInt64)) return false;
-  const Value* divisor = e.arguments[1]->value();
-  return divisor != nullptr && !divisor->is_null() && divisor->as_int64() > 0;
+bool CanFailWith(const Overload& overload, const Exprs& arguments) {
+  const Value* last = overload.is_safe_with != nullptr ? arguments.back()->value() : nullptr;
+  return overload.can_fail && (last == nullptr || !overload.is_safe_with(*last));
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ bool FailsByRow(const Expr& e) {
   };
   if (const auto* call = e.As<expr::Call>()) {
     const std::vector<Parameter>& parameters = call->overload->parameters;
-    bool fails = call->overload->can_fail && !DividesByPositiveInteger(e);
+    bool fails = CanFailWith(*call->overload, e.arguments);
     for (size_t i = 0; i < std::min(parameters.size(), e.arguments.size()); ++i) {
       fails = fails || (parameters[i].prepared && !e.arguments[i]->is_invariant());
     }

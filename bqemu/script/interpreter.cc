@@ -85,13 +85,9 @@ class Interpreter {
 
   bool Holds(const ast::Statement& statement, const ast::Expr& condition) {
     job_.frame().statement = &statement;
-    const auto analyze = [&](const AnalysisInput& input) {
+    return job_.Holds(&condition, [&](const AnalysisInput& input) {
       return AnalyzeCondition(condition, input, "The condition");
-    };
-    if (const std::optional<int64_t> holds = job_.EvaluateCounter(&condition, analyze))
-      return *holds != 0;
-    const Column value = job_.Evaluate(&condition, analyze);
-    return !value.IsNull(0) && value.Get<bool>(0);
+    });
   }
 
   // The index of a branch, or their count for ELSE.

@@ -127,39 +127,46 @@ void Job::Count(const Outcome& outcome, bool is_expression, const Error* error) 
        .status = error != nullptr ? Guarded([&] { throw Locate(*error); }) : absl::OkStatus()});
 }
 
+struct Job::ScriptExpr {
+  CounterExpr counter;
+  PreparedExpr general;
+};
+
+const Job::ScriptExpr* Job::FindPrepared(const void* key) {
+  return KeepsPlans() ? cache_.Find<ScriptExpr>(key, session_.workspace()) : nullptr;
+}
+
+bool Job::Holds(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze) {
+  if (const ScriptExpr* known = FindPrepared(key)) {
+    if (const std::optional<int64_t> holds = known->counter.Evaluate(variables()))
+      return *holds != 0;
+  }
+  const Column value = Evaluate(key, analyze);
+  return !value.IsNull(0) && value.Get<bool>(0);
+}
+
 Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
                      Statistics* statistics) {
   // Such an expression has no need to know the time, or what other sessions have done.
-  if (const auto* known =
-          KeepsPlans() ? cache_.Find<PreparedExpr>(key, session_.workspace()) : nullptr;
-      known != nullptr && known->is_plain()) {
-    return known->EvaluatePlain(run_);
+  if (const ScriptExpr* known = FindPrepared(key); known != nullptr && known->general.is_plain()) {
+    const std::optional<int64_t> count = known->general.type().is(TypeKind::kInt64)
+                                             ? known->counter.Evaluate(variables())
+                                             : std::nullopt;
+    return count ? Column::Sequence(*count, 1) : known->general.EvaluatePlain(run_);
   }
   Tick();
   Outcome own;
   const StatementContext context =
       ContextFor(session_.workspace(), statistics != nullptr ? *statistics : own.statistics);
   session_.Refresh(context.now());
-  const auto prepared = context.Prepare<PreparedExpr>(
-      key, [&] { return PreparedExpr(analyze(context.analysis()), context); });
-  Column value = prepared->Evaluate(context).WithType(prepared->type());
-  if (prepared->reads_tables() && statistics == nullptr) Count(own, true);
+  const auto prepared = context.Prepare<ScriptExpr>(key, [&] {
+    AnalyzedExpr analyzed = analyze(context.analysis());
+    return ScriptExpr{CounterExpr(*analyzed.expr), PreparedExpr(std::move(analyzed), context)};
+  });
+  const PreparedExpr& general = prepared->general;
+  Column value = general.Evaluate(context).WithType(general.type());
+  if (general.reads_tables() && statistics == nullptr) Count(own, true);
   return value;
-}
-
-std::optional<int64_t> Job::EvaluateCounter(
-    const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze) {
-  if (!KeepsPlans()) return std::nullopt;
-  Workspace& workspace = session_.workspace();
-  if (const auto* known = counters_.Find<CounterExpr>(key, workspace))
-    return known->Evaluate(variables());
-  Tick();
-  session_.Refresh(run_.environment.now);
-  Statistics unused;
-  const auto prepare = [&] {
-    return CounterExpr(*analyze(ContextFor(workspace, unused).analysis()).expr);
-  };
-  return counters_.Get<CounterExpr>(key, workspace, prepare)->Evaluate(variables());
 }
 
 void Job::RunStatement(bool writes,

@@ -77,18 +77,14 @@ class Job final : private VariableScope, private VariableValues {
 
   // Plans are kept while a loop runs.
   int loops = 0;
-  void ForgetPlans() {
-    cache_.Clear();
-    counters_.Clear();
-  }
+  void ForgetPlans() { cache_.Clear(); }
 
   // Evaluates what `analyze` makes of the expression `key`, to one row.
   Column Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
                   Statistics* statistics = nullptr);
 
-  // The same, where a loop is running and a CounterExpr can do it.
-  std::optional<int64_t> EvaluateCounter(
-      const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze);
+  // The same for a condition.
+  bool Holds(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze);
 
   // Runs a statement and reports it. One that `writes` is committed, or tried again if another
   // session has changed the same table meanwhile.
@@ -107,6 +103,10 @@ class Job final : private VariableScope, private VariableValues {
   Outcome Finish();
 
  private:
+  struct ScriptExpr;
+
+  const ScriptExpr* FindPrepared(const void* key);
+
   std::optional<Variable> Find(std::string_view name) const override;
   std::optional<Variable> FindSystem(std::string_view name) const override {
     return FindSystemVariable(name);
@@ -129,7 +129,6 @@ class Job final : private VariableScope, private VariableValues {
   RunContext run_;
   std::deque<CallFrame> frames_;
   PlanCache cache_;
-  PlanCache counters_;
   Outcome last_;
   std::chrono::steady_clock::time_point started_;
   Interruption interruption_;

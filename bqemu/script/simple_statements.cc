@@ -42,14 +42,8 @@ void CheckDdlAllowed(Job& job) {
 }
 
 Column EvaluateAs(Job& job, const ast::Expr& e, const Type* type) {
-  const auto analyze = [&](const AnalysisInput& input) {
-    return AnalyzeExpression(e, input, type);
-  };
-  if (type != nullptr && type->is(TypeKind::kInt64)) {
-    if (const std::optional<int64_t> count = job.EvaluateCounter(&e, analyze))
-      return Column::Sequence(*count, 1);
-  }
-  return job.Evaluate(&e, analyze);
+  return job.Evaluate(
+      &e, [&](const AnalysisInput& input) { return AnalyzeExpression(e, input, type); });
 }
 
 void RunSimple(Job& job, const ast::QueryStatement& query) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bqemu/formats/rest_json.h"
 #include "bqemu/server/errors.h"
 #include "bqemu/server/table_rows.h"
 
@@ -23,12 +24,8 @@ Json CostJson(const Result& result) {
             {"totalBytesBilled", to_string(statistics.bytes_billed)},
             {"cacheHit", false}};
   if (result.has_rows()) json["schema"] = SchemaJson(SchemaOf(result.schema()));
-  if (statistics.dml && statistics.statement_type != "SELECT") {
-    json["numDmlAffectedRows"] = to_string(statistics.dml->affected());
-    json["dmlStats"] = {{"insertedRowCount", to_string(statistics.dml->inserted)},
-                        {"updatedRowCount", to_string(statistics.dml->updated)},
-                        {"deletedRowCount", to_string(statistics.dml->deleted)}};
-  }
+  if (statistics.dml && statistics.statement_type != "SELECT")
+    json.update(Json::parse('{' + DmlMembersJson(*statistics.dml) + '}'));
   return json;
 }
 

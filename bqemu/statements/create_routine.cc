@@ -10,12 +10,7 @@ namespace {
 
 using enum ObjectKind;
 
-Type ResolveRoutineType(const ast::TypeName& name) {
-  Type type = ResolveType(name);
-  if (type.HasParameters())
-    FailAt(name.name.position, "Parameterized types are not allowed in the signature of a routine");
-  return type;
-}
+constexpr std::string_view kSignature = "the signature of a routine";
 
 }  // namespace
 
@@ -48,11 +43,12 @@ void Run(const ast::CreateRoutine& create, const StatementContext& context) {
   if (const auto* twice = FindRepeatedName(create.parameters, &ast::RoutineParameter::name))
     FailAt(twice->position, "Duplicate argument name %s", twice->name);
   for (const ast::RoutineParameter& parameter : create.parameters) {
-    routine->parameter_types.push_back(parameter.type != nullptr
-                                           ? std::optional(ResolveRoutineType(*parameter.type))
-                                           : std::nullopt);
+    routine->parameter_types.push_back(
+        parameter.type != nullptr ? std::optional(ResolvePlainType(*parameter.type, kSignature))
+                                  : std::nullopt);
   }
-  if (create.returns != nullptr) routine->result_type = ResolveRoutineType(*create.returns);
+  if (create.returns != nullptr)
+    routine->result_type = ResolvePlainType(*create.returns, kSignature);
   ApplyOptions(creation.options, creation.kind, context, routine->options);
   if (creation.kind != kProcedure) CheckFunction(*routine, context.analysis());
   catalog.SetRoutine(routine->name, routine);

@@ -45,18 +45,17 @@ void SortRows(RowSet& rows) {
 
 std::string Format(const std::string& path, const RowSet& rows) {
   const std::string name = AsciiLower(path);
+  const std::optional<FileFormat> format = FormatOfName(name);
+  if (!format || format == FileFormat::kParquet || name.ends_with(".gz"))
+    FailAs(Reason::kInvalid, "cannot update %s: only CSV, TSV, JSON and YAML are written", path);
   std::ostringstream out;
-  if (name.ends_with(".csv") || name.ends_with(".tsv")) {
+  if (format == FileFormat::kCsv) {
     WriteCsv(out, rows,
-             {.verbatim = true,
-              .separator = name.ends_with(".tsv") ? '\t' : ',',
-              .marks_empty_rows = true});
-  } else if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) {
-    WriteJsonLines(out, rows);
-  } else if (name.ends_with(".json") || name.ends_with(".yaml") || name.ends_with(".yml")) {
+             {.verbatim = true, .separator = SeparatorOfName(name), .marks_empty_rows = true});
+  } else if (format == FileFormat::kYaml || name.ends_with(".json")) {
     WriteJsonArray(out, rows);
   } else {
-    FailAs(Reason::kInvalid, "cannot update %s: only CSV, TSV, JSON and YAML are written", path);
+    WriteJsonLines(out, rows);
   }
   return std::move(out).str();
 }

@@ -42,6 +42,7 @@ void DivideAll(int64_t* __restrict out, std::span<const int64_t> xs, uint64_t di
 template <auto kCareful, bool kRemainder>
 Overload LiftDivision() {
   Overload overload = Lift<kCareful>();
+  overload.is_safe_with = [](const Value& y) { return !y.is_null() && y.as_int64() > 0; };
   overload.kernel = [](Call& call) {
     const Column& xs = call.argument(0);
     const Column& ys = call.argument(1);
