@@ -14,9 +14,10 @@ namespace {
 // the others make the next.
 void WriteBatches(std::ostream& out, const RowSet& rows, ThreadPool* threads,
                   absl::FunctionRef<void(std::string&, const Batch&)> append) {
-  constexpr size_t kBatchesInRound = 32;
+  // With several rounds, the texts' memory is used again.
+  const size_t batches_in_round = std::clamp<size_t>(rows.batches.size() / 10, 4, 32);
   const bool is_parallel = threads != nullptr && rows.CountRows() > kStretch;
-  std::vector<std::string> made(is_parallel ? kBatchesInRound : 1);
+  std::vector<std::string> made(is_parallel ? batches_in_round : 1);
   std::vector<std::string> making(made.size());
   for (size_t first = 0; first < rows.batches.size() + made.size(); first += made.size()) {
     const auto work = [&](size_t task) {
