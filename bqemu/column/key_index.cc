@@ -54,7 +54,8 @@ void DropMisses(KeyIndex::Matches& matches) {
 KeyIndex::KeyIndex(const Batch& keys, ThreadPool* threads)
     : keys_(keys.Decoded()), packer_(KeyPacker::Fitting(keys_, threads)) {
   if (keys.size >= kNoRow)
-    FailAs(Reason::kResourcesExceeded, "Resources exceeded during query execution: too many keys");
+    FailAs(Reason::kResourcesExceeded,
+           "Resources exceeded during query execution: too many rows to index");
   const Words words = WordsOf(keys_, threads);
   if (packer_ && packer_->bits() <= MostRankedBits(keys.size)) {
     ranked_.emplace(words, size_t{1} << packer_->bits(), threads);

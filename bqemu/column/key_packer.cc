@@ -13,6 +13,7 @@ namespace {
 
 constexpr int64_t kLowest = std::numeric_limits<int64_t>::min();
 constexpr int64_t kHighest = std::numeric_limits<int64_t>::max();
+constexpr int kTextBits = 59;
 
 // Returns the union of the offsets' bits.
 BQEMU_VECTORIZED uint64_t PackOffsets(const int64_t* values, size_t size, uint64_t base, int shift,
@@ -51,7 +52,7 @@ BQEMU_VECTORIZED std::pair<int64_t, int64_t> BoundsOf(const int64_t* values, con
   return {low, high};
 }
 
-// No range that a short text is in reaches down to what a long one gets.
+// A short text's number has kTextBits. A long text gets kLowest, which no text's range may take in.
 BQEMU_VECTORIZED void NumberTexts(const TextCell* texts, size_t size, int64_t* __restrict numbers) {
   for (size_t i = 0; i < size; ++i) {
     const uint64_t length = texts[i].head() & UINT32_MAX;
@@ -186,6 +187,7 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
     Int128 high;
     bool downward;
     bool again;
+    bool is_text;
   };
   std::vector<Growth> grown;
   bits_ = 0;
@@ -195,11 +197,12 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
     const Bounds bounds = BoundsOfKey(keys[k]);
     if (HasLongText(keys[k], bounds)) return false;
     if (bounds) {
-      const Int128 top = std::min<Int128>(Int128{field.base} + field.mask(), kHighest);
+      const Int128 top = Int128{field.base} + field.mask();
       const Int128 low = field.seen ? std::min(bounds->first, field.base) : bounds->first;
       const Int128 high = field.seen ? std::max<Int128>(bounds->second, top) : bounds->second;
       if (!field.seen || low < field.base || high > top) {
-        grown.push_back({&field, low, high, field.seen && high == top, field.seen});
+        grown.push_back({&field, low, high, field.seen && high == top, field.seen,
+                         HasTextCells(keys[k].type())});
         field.bits = BitsToSpan(low, high);
         field.seen = true;
       }
@@ -210,14 +213,19 @@ bool KeyPacker::Widen(std::span<const Column> keys, int preferred_bits) {
   // A range that has grown once tends to go on growing, and the same way.
   // Once the words are hashed, more bits cost nothing, and each change means hashing all again.
   const bool is_hashed = bits_ > preferred_bits;
-  for (const auto& [field, low, high, downward, again] : grown) {
+  for (const auto& [field, low, high, downward, again, is_text] : grown) {
+    const int most_bits = is_text ? kTextBits : 64;
     const int wanted = is_hashed && again ? 8 : field->bits > 4 ? 1 : 0;
-    const int added = std::min(wanted, (is_hashed ? 64 : preferred_bits) - bits_);
+    const int added =
+        std::min({wanted, (is_hashed ? 64 : preferred_bits) - bits_, most_bits - field->bits});
     field->bits += added;
     bits_ += added;
     const Int128 spare = Int128{field->mask()} - (high - low);
     const Int128 below = downward ? spare - spare / 16 : spare / 16;
-    field->base = static_cast<int64_t>(std::max<Int128>(low - below, kLowest));
+    // The range stays among the numbers that such a key can have.
+    const Int128 least = is_text ? 0 : kLowest;
+    const Int128 last_base = least + (Int128{1} << most_bits) - 1 - field->mask();
+    field->base = static_cast<int64_t>(std::clamp(low - below, least, last_base));
   }
   return true;
 }

@@ -16,11 +16,8 @@ int DenseBits(size_t rows) {
   return std::clamp(static_cast<int>(std::bit_width(rows)) + 2, kAlways, kNever);
 }
 
-std::vector<Column> DecodeAll(std::span<const Column> columns) {
-  std::vector<Column> decoded;
-  decoded.reserve(columns.size());
-  for (const Column& column : columns) decoded.push_back(column.Decoded());
-  return decoded;
+std::vector<Column> DecodeAll(std::span<const Column> keys) {
+  return Batch{keys[0].size(), {keys.begin(), keys.end()}}.Decoded().columns;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md: reached, just passed and far passed, under caps on the process."""
+"""The limits of a script: reached, just passed and far passed, under caps on the process."""
 
 import os
 import resource

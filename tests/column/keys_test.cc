@@ -68,6 +68,26 @@ TEST(KeyTable, NumbersKeysAsAMapDoes) {
   }
 }
 
+// A few at a time, so that the range of the short ones has grown before the long ones come.
+TEST(KeyTable, TellsApartTextsOfEveryLength) {
+  const Type type = TypeKind::kString;
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    std::mt19937_64 random(seed);
+    KeyTable table({&type, 1}, seed);
+    std::map<std::string, RowIndex> model;
+    for (size_t turn = 0; turn < 16; ++turn) {
+      std::string text(random() % (turn < 10 ? 8 : 15), 0);
+      for (char& byte : text) byte = static_cast<char>(random() % 3 * 127);
+      ColumnBuilder builder(type);
+      builder.AddText(text);
+      const Column column = builder.Finish();
+      RowIndex id = kNoRow;
+      table.Insert({&column, 1}, 1, &id);
+      ASSERT_EQ(id, model.emplace(text, model.size()).first->second) << seed;
+    }
+  }
+}
+
 struct IndexCase {
   size_t rows;
   uint64_t distinct;  // Zero for keys that ascend.

@@ -13,8 +13,8 @@ std::string Cat(std::initializer_list<std::string> parts) { return absl::StrJoin
 std::string RandomQueries::Literal(Kind kind) {
   if (kind == Kind::kInt) return OneOf({"0", "1", "2", "3", "4", "-5", "7000000000"});
   if (kind == Kind::kText)
-    return OneOf({"''", "'a'", "'b'", "'ab'", "'eight ch'", "'a text that is long'",
-                  "'a text that is lone'"});
+    return OneOf({"''", "'a'", "'b'", "'ab'", "'seven c'", "'shipped'", "'eight ch'",
+                  "'a text that is long'", "'a text that is lone'"});
   return "DATE '2024-06-1" + std::to_string(Below(5)) + "'";
 }
 

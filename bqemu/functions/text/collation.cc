@@ -101,32 +101,28 @@ class OffsetConverter {
   int32_t utf16_ = 0;
 };
 
-// Adds those that start in `passage`, a part of `text`.
-void AddOccurrences(std::string_view text, std::string_view passage, const std::u16string& needle,
-                    std::vector<Occurrence>& found) {
-  // A match has no more spaces than the needle has collation elements.
-  constexpr size_t kMostElementsOfUnit = 18;
-  const size_t begin = passage.data() - text.data();
-  size_t end = begin + passage.size();
-  for (size_t i = 0; end < text.size() && i <= kMostElementsOfUnit * needle.size(); ++i)
-    end = std::min(text.find(' ', end + 1), text.size());
-  const std::string_view window = text.substr(begin, end - begin);
+// Adds those that start in the first `size` bytes of `window`, which is at `begin` in the text.
+void AddOccurrences(std::string_view window, size_t begin, size_t size,
+                    const std::u16string& needle, std::vector<Occurrence>& found) {
   std::u16string wide;
   AssignUtf16(wide, window);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUStringSearchPointer search(usearch_openFromCollator(
       needle.data(), needle.size(), wide.data(), wide.size(), Collator(), nullptr, &status));
-  usearch_setAttribute(search.getAlias(), USEARCH_OVERLAP, USEARCH_ON, &status);
   CheckStatus(status);
   OffsetConverter begins(window);
   OffsetConverter ends(window);
-  for (int32_t at = usearch_first(search.getAlias(), &status);
-       at != USEARCH_DONE && begins.ToUtf8(at) < passage.size();
-       at = usearch_next(search.getAlias(), &status)) {
+  // ICU's own overlapping search goes on by one unit, and so never gets past a surrogate pair.
+  for (int32_t from = 0; from < std::ssize(wide);) {
+    Pace(found.size());
+    const int32_t at = usearch_following(search.getAlias(), from, &status);
+    CheckStatus(status);
+    if (at == USEARCH_DONE || begins.ToUtf8(at) >= size) return;
     found.push_back({begin + begins.ToUtf8(at),
                      begin + ends.ToUtf8(at + usearch_getMatchedLength(search.getAlias()))});
+    from = std::max(from, at);
+    from += U16_IS_LEAD(wide[from]) ? 2 : 1;
   }
-  CheckStatus(status);
 }
 
 }  // namespace
@@ -161,9 +157,21 @@ std::vector<Occurrence> CollatedOccurrences(std::string_view text, std::string_v
     return AsciiOccurrences(AsciiLower(text), AsciiLower(needle));
   std::u16string wide_needle;
   AssignUtf16(wide_needle, needle);
+  // Long text is searched in parts that overlap. A match has no more spaces than the needle has
+  // collation elements.
+  constexpr size_t kMostElementsOfUnit = 18;
+  const auto past_any_match = [&](size_t at) {
+    for (size_t i = 0; at < text.size() && i <= kMostElementsOfUnit * wide_needle.size(); ++i)
+      at = text.find(' ', at + 1);
+    return std::min(at, text.size());
+  };
   std::vector<Occurrence> found;
-  ForEachPassage(
-      text, [&](std::string_view passage) { AddOccurrences(text, passage, wide_needle, found); });
+  for (size_t begin = 0, next = 0; begin < text.size(); begin = next) {
+    if (begin > 0) CheckInterruption();
+    next = past_any_match(begin + kStretch);
+    AddOccurrences(text.substr(begin, past_any_match(next) - begin), begin, next - begin,
+                   wide_needle, found);
+  }
   return found;
 }
 
