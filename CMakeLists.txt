@@ -1,12 +1,16 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(bqemu VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A local BigQuery scripting emulator")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "bqemu needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Name another compiler in CXX, and configure with --fresh.")
+endif()
 
 option(BQEMU_BUILD_CLI "Build the bqemu command" ${PROJECT_IS_TOP_LEVEL})
 option(BQEMU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BQEMU_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BQEMU_STATIC_DEPENDENCIES "Prefer static libraries, so that programs start faster"
        ${PROJECT_IS_TOP_LEVEL})
-option(BQEMU_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(BQEMU_SANITIZE "" CACHE STRING "With Clang: address (ASan, UBSan and the fuzzers) or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -22,22 +26,21 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   find_program(BQEMU_MOLD mold)
   if(BQEMU_MOLD)
-    add_link_options(-fuse-ld=mold)
+    set(CMAKE_LINKER_TYPE MOLD)
   endif()
 endif()
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and a scan for them would preprocess every file twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # The library also goes into shared objects, such as the Python module, but exports nothing there.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# Designated initializers leave out fields on purpose. GCC 12 reports the last three falsely in
-# std::string and std::variant.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-free-nonheap-object>"
-  $<$<BOOL:${BQEMU_WARNINGS_AS_ERRORS}>:-Werror>)
+# Designated initializers leave out fields on purpose.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
 
 if(BQEMU_SANITIZE STREQUAL "thread")
   add_compile_options(-gline-tables-only -fsanitize=thread)

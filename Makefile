@@ -31,8 +31,8 @@ test-clients: setup
 	CMAKE_ARGS="$(CMAKE_FLAGS)" tests/clients/run.sh $(BUILD)
 
 sanitized: setup
-	third_party/install.sh clang-19 libclang-rt-19-dev
-	cmake -S . -B build-$(SANITIZER) -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-19 \
+	third_party/install.sh clang-22 libclang-rt-22-dev
+	cmake -S . -B build-$(SANITIZER) -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-22 \
 	  -DBQEMU_SANITIZE=$(SANITIZER) -DBQEMU_BUILD_BENCHMARKS=OFF
 	cmake --build build-$(SANITIZER) -j $(JOBS)
 

@@ -34,7 +34,7 @@ def stamp_of(file: Path) -> Path:
 
 def lint(build: str, file: Path) -> bool:
     stamp = stamp_of(file)
-    command = ["clang-tidy-19", "--quiet", "-p", build, "--extra-arg=-w"]
+    command = ["clang-tidy-22", "--quiet", "-p", build, "--extra-arg=-w"]
     done = subprocess.run([*command, str(file)], capture_output=True, text=True, check=False)
     if done.returncode == 0:
         stamp.touch()

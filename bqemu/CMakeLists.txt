@@ -8,7 +8,7 @@ set(BQEMU_FRONT_ENDS mock testing compare server cli python)
 file(GLOB api_sources CONFIGURE_DEPENDS *.cc)
 add_library(bqemu STATIC ${api_sources})
 add_library(bqemu::bqemu ALIAS bqemu)
-target_compile_features(bqemu PUBLIC cxx_std_20)
+target_compile_features(bqemu PUBLIC cxx_std_23)
 target_include_directories(bqemu PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(bqemu PUBLIC bqemu_dependencies)

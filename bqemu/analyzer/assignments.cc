@@ -89,13 +89,13 @@ std::vector<size_t> ResolveInsertColumns(const TableDefinition& table, const ast
            table.name.in.dataset, table.name.name);
   }
   std::vector<size_t> indices(listed.empty() ? table.columns.size() : 0);
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   for (const ast::Identifier& name : listed) {
     const ColumnSchema* column = table.FindColumn(name.name);
     if (column == nullptr)
       FailAt(name.position, "Column %s is not present in table %s", name.name, table.name.ToPath());
     const size_t index = column - table.columns.data();
-    if (std::ranges::count(indices, index) > 0)
+    if (std::ranges::contains(indices, index))
       FailAt(name.position, "INSERT has columns with duplicate name: %s", name.name);
     indices.push_back(index);
   }

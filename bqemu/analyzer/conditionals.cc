@@ -56,7 +56,7 @@ bool CoerceAllToBool(Analyzer& analyzer, std::span<ExprPtr> exprs) {
   }
   constexpr auto kComparisons =
       std::to_array<std::string_view>({"=", "!=", "<", "<=", ">", ">=", "IS DISTINCT FROM"});
-  if (std::ranges::count(kComparisons, symbol) > 0)
+  if (std::ranges::contains(kComparisons, symbol))
     return Compare(analyzer, symbol, operands[0], operands[1], position);
   std::vector<CallArgument> arguments;
   arguments.reserve(operands.size());

@@ -155,7 +155,7 @@ std::string DescribeTypes(std::span<const ExprPtr> exprs) {
   std::vector<std::string> names;
   for (const ExprPtr& e : exprs) {
     std::string name = OperandOf(*e).Describe();
-    if (exprs.size() <= kAlwaysListed || std::ranges::count(names, name) == 0)
+    if (exprs.size() <= kAlwaysListed || !std::ranges::contains(names, name))
       names.push_back(std::move(name));
   }
   return Join(names, ", ");

@@ -99,7 +99,7 @@ class Modification {
     choice.push_back(MakeConstant(Value()));
 
     const auto has = [&](Match match) {
-      return std::ranges::count(merge.clauses, match, &ast::MergeClause::match) > 0;
+      return std::ranges::contains(merge.clauses, match, &ast::MergeClause::match);
     };
     const bool never_matches = on->is_invariant() && !on->reads_state && !on->can_fail &&
                                !EvaluateToValue(*on, analyzer_.run).is_true();

@@ -39,7 +39,7 @@ KeySets Expand(const ast::Grouping& item, GroupKeys& keys, ResolveKey resolve) {
     }
     KeySets own = Expand(member, keys, resolve);
     if (item.kind == Kind::kSets) {
-      sets.insert(sets.end(), own.begin(), own.end());
+      sets.append_range(own);
     } else if (item.kind == Kind::kRollup) {
       sets.insert(sets.begin(), CrossProduct({sets[0]}, own, position)[0]);
     } else {
@@ -55,7 +55,7 @@ KeySets Expand(const ast::Grouping& item, GroupKeys& keys, ResolveKey resolve) {
 ExprPtr SetHasKey(const KeySets& sets, const ExprPtr& set, size_t key) {
   Exprs arguments{set};
   for (size_t i = 0; i < sets.size(); ++i) {
-    if (std::ranges::count(sets[i], key) > 0)
+    if (std::ranges::contains(sets[i], key))
       arguments.push_back(MakeConstant(Value(static_cast<int64_t>(i))));
   }
   return MakeExpr(TypeKind::kBool, expr::In(), std::move(arguments));
@@ -63,7 +63,7 @@ ExprPtr SetHasKey(const KeySets& sets, const ExprPtr& set, size_t key) {
 
 bool AddsUp(const AggregateCall& call) {
   constexpr std::array kNames = {"COUNT", "COUNTIF", "MAX", "MIN", "SUM"};
-  return std::ranges::count(kNames, call.function->name) > 0 && call.inputs.size() <= 1 &&
+  return std::ranges::contains(kNames, call.function->name) && call.inputs.size() <= 1 &&
          call.modifiers == AggregateModifiers() && !call.safe;
 }
 

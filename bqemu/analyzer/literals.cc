@@ -59,10 +59,12 @@ ExprPtr ResolveTypedLiteral(const Context& context, const ast::TypedLiteral& lit
                             Position position) {
   Analyzer& analyzer = context.analyzer;
   const Type type = ResolveType(*literal.type);
-  const ExprPtr text = MakeConstant(Value(literal.text));
-  const ExprPtr parsed = type.is(TypeKind::kJson)
-                             ? CallBuiltin(analyzer, "PARSE_JSON", {{text}}, position)
-                             : Convert(analyzer, text, type);
+  ExprPtr parsed = MakeConstant(Value(literal.text));
+  if (type.is(TypeKind::kJson)) {
+    parsed = CallBuiltin(analyzer, "PARSE_JSON", {{parsed}}, position);
+  } else {
+    parsed = Convert(analyzer, parsed, type);
+  }
   try {
     return MakeExpr(type, expr::Constant{EvaluateToValue(*parsed, analyzer.run)}, {}, position);
   } catch (const Error& error) {

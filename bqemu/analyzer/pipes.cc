@@ -116,7 +116,7 @@ class PipeApplier {
     if (column == nullptr)
       FailAt(name.position, "Column name in pipe %s not found in input table: %s", verb, name.name);
     const size_t index = column - relation_.names.columns.data();
-    if (std::ranges::count(earlier, index) > 0)
+    if (std::ranges::contains(earlier, index))
       FailAt(name.position, "Duplicate column name in pipe %s: %s", verb, name.name);
     return index;
   }

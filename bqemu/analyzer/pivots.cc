@@ -99,7 +99,7 @@ Relation ResolvePivot(Analyzer& analyzer, Relation input, const ast::Pivot& pivo
   std::erase_if(columns, [&](const NamedColumn& column) { return UsesAny(*column.value, used); });
   GroupKeys keys;
   for (const NamedColumn& column : columns) keys.Add(column.value, "Grouping by", position);
-  columns.insert(columns.end(), pivoted.begin(), pivoted.end());
+  columns.append_range(pivoted);
   const Restater grouped = Group(analyzer, input.plan, input.names, keys, std::move(aggregation));
   for (NamedColumn& column : columns) column.value = grouped.Apply(column.value, "PIVOT");
   return Project(analyzer, std::move(input.plan), std::move(columns));
@@ -145,7 +145,7 @@ Relation ResolveUnpivot(Analyzer& analyzer, Relation input, const ast::Unpivot& 
       present.push_back(MakeCall("NOT", {MakeCall("IS NULL", {value.value})}));
     input.plan.Stack(op::Filter{{MakeOr(std::move(present))}});
   }
-  kept.insert(kept.end(), added.begin(), added.end());
+  kept.append_range(added);
   return Project(analyzer, std::move(input.plan), std::move(kept));
 }
 

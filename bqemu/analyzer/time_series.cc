@@ -31,7 +31,7 @@ class SeriesCall {
     for (size_t i = 0; i < arguments.size(); ++i) {
       const std::string name =
           arguments[i].name ? AsciiLower(arguments[i].name.name) : std::string(parameters[i]);
-      if (std::ranges::count(parameters, name) == 0 ||
+      if (!std::ranges::contains(parameters, name) ||
           !arguments_.emplace(name, Resolve(context, *arguments[i].expr)).second) {
         FailToMatch("argument " + name + " is unknown or given twice");
       }

@@ -42,9 +42,23 @@ struct Spares {
 
 thread_local constinit Spares spares{};
 
+// Counting every small block would take a lock each time. Instead, the one that completes a sample
+// is charged for all of it. The size is odd, so that it falls in step with no pattern of requests.
+constexpr size_t kSample = (size_t{128} << 10) - 1;
+thread_local constinit size_t unsampled_bytes = 0;
+
+bool CompletesSample(size_t bytes) {
+  constexpr size_t kOverhead = 128;  // Its header, the allocator's, and the column that holds it.
+  unsampled_bytes += bytes + kOverhead;
+  if (unsampled_bytes < kSample) return false;
+  unsampled_bytes -= kSample;
+  return true;
+}
+
 }  // namespace
 
-void ReleaseSpareBuffers() {
+void LeaveCurrentPool() {
+  unsampled_bytes = 0;
   while (spares.count > 0) {
     const auto [memory, size] = spares.blocks[--spares.count];
     (*MemoryPool::Current())->Free(memory, size);
@@ -60,10 +74,13 @@ void CopyBytes(void* to, const void* from, size_t bytes) {
 }
 
 Buffer::Buffer(size_t bytes) {
+  const bool is_small = bytes < MemoryPool::kSmallestBlock;
   const std::shared_ptr<MemoryPool>* pool =
-      bytes >= MemoryPool::kSmallestBlock ? MemoryPool::Current() : nullptr;
-  if (pool == nullptr) {
-    block_ = new (::operator new(sizeof(Block) + bytes)) Block;
+      !is_small || CompletesSample(bytes) ? MemoryPool::Current() : nullptr;
+  if (is_small || pool == nullptr) {
+    if (pool != nullptr) (*pool)->Charge(kSample);
+    block_ = new (::operator new(sizeof(Block) + bytes))
+        Block{.pool = pool == nullptr ? nullptr : *pool, .size = kSample};
     data_ = reinterpret_cast<std::byte*>(block_ + 1);
     return;
   }
@@ -90,12 +107,14 @@ void Buffer::Release() {
       block_->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  if (block_->pool != nullptr) {
+  if (block_->memory != nullptr) {
     ASAN_POISON_MEMORY_REGION(block_->memory, block_->size);
     const std::shared_ptr<MemoryPool>* current = MemoryPool::Current();
     if (current == nullptr || *current != block_->pool ||
         !spares.Keep(block_->memory, block_->size))
       block_->pool->Free(block_->memory, block_->size);
+  } else if (block_->pool != nullptr) {
+    block_->pool->Refund(block_->size);
   }
   block_->~Block();
   ::operator delete(block_);

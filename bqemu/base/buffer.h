@@ -66,8 +66,8 @@ class Buffer {
  private:
   struct alignas(16) Block {
     std::atomic<size_t> references = 1;
-    std::shared_ptr<MemoryPool> pool;  // Null if the memory follows this header.
-    std::byte* memory = nullptr;
+    std::shared_ptr<MemoryPool> pool;  // Where `size` bytes are counted, if any are.
+    std::byte* memory = nullptr;       // Null if the memory follows this header.
     size_t size = 0;
   };
 

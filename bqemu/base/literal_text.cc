@@ -113,7 +113,7 @@ static_assert(std::ranges::is_sorted(kReservedKeywords));
 
 // Double quotes, unless single ones would save escapes.
 char ChooseQuote(std::string_view text) {
-  return text.find('"') != text.npos && text.find('\'') == text.npos ? '\'' : '"';
+  return text.contains('"') && !text.contains('\'') ? '\'' : '"';
 }
 
 void AppendEscaped(std::string& out, char c, char quote, bool keep) {

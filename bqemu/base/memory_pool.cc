@@ -54,15 +54,7 @@ size_t MemoryPool::BlockSize(size_t bytes) {
 
 std::byte* MemoryPool::Allocate(size_t block_size) {
   const std::lock_guard lock(mutex_);
-  if (limit_ == 0) limit_ = AvailableMemoryBytes() / 5 * 4;
-  if (used_ + block_size > limit_) {
-    FailAs(Reason::kResourcesExceeded,
-           "Resources exceeded during query execution: the tables and running statements need more "
-           "than the memory limit of %s",
-           FormatBytes(static_cast<int64_t>(limit_)));
-  }
-  recent_peak_ = std::max(recent_peak_, used_ + block_size);
-  peak_ = std::max(peak_, recent_peak_);
+  MakeRoomFor(block_size);
   std::byte* block = nullptr;
   if (block_size > kLargestSlabBlock) {
     block = TakeRegion(block_size);
@@ -102,6 +94,17 @@ void MemoryPool::Free(std::byte* block, size_t block_size) {
   }
 }
 
+void MemoryPool::Charge(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  MakeRoomFor(bytes);
+  used_ += bytes;
+}
+
+void MemoryPool::Refund(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  used_ -= bytes;
+}
+
 size_t MemoryPool::used_bytes() const {
   const std::lock_guard lock(mutex_);
   return used_;
@@ -115,6 +118,18 @@ size_t MemoryPool::peak_bytes() const {
 void MemoryPool::ResetPeak() {
   const std::lock_guard lock(mutex_);
   recent_peak_ = used_;
+}
+
+void MemoryPool::MakeRoomFor(size_t bytes) {
+  if (limit_ == 0) limit_ = AvailableMemoryBytes() / 5 * 4;
+  if (used_ + bytes > limit_) {
+    FailAs(Reason::kResourcesExceeded,
+           "Resources exceeded during query execution: the tables and running statements need more "
+           "than the memory limit of %s",
+           FormatBytes(static_cast<int64_t>(limit_)));
+  }
+  recent_peak_ = std::max(recent_peak_, used_ + bytes);
+  peak_ = std::max(peak_, recent_peak_);
 }
 
 std::byte* MemoryPool::TakeRegion(size_t size) {
@@ -150,12 +165,12 @@ void MemoryPool::KeepRegion(Region region) {
 }
 
 MemoryPool::Scope::Scope(const std::shared_ptr<MemoryPool>* pool) : outer_(current_pool) {
-  ReleaseSpareBuffers();
+  LeaveCurrentPool();
   current_pool = pool;
 }
 
 MemoryPool::Scope::~Scope() {
-  ReleaseSpareBuffers();
+  LeaveCurrentPool();
   current_pool = outer_;
 }
 

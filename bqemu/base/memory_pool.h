@@ -30,6 +30,10 @@ class MemoryPool {
   std::byte* Allocate(size_t block_size);
   void Free(std::byte* block, size_t block_size);
 
+  // The same for memory that comes from elsewhere: only the count changes.
+  void Charge(size_t bytes);
+  void Refund(size_t bytes);
+
   size_t used_bytes() const;
   size_t peak_bytes() const;
   void ResetPeak();
@@ -61,6 +65,7 @@ class MemoryPool {
     size_t size;
   };
 
+  void MakeRoomFor(size_t bytes);
   std::byte* TakeRegion(size_t size);
   void KeepRegion(Region region);
 

@@ -14,7 +14,7 @@ namespace {
 
 size_t EditDistanceIgnoringCase(std::string_view a, std::string_view b) {
   std::vector<size_t> costs(b.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
+  std::ranges::iota(costs, 0);
   for (const char c : a) {
     size_t diagonal = costs[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {

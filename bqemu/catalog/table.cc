@@ -63,7 +63,7 @@ std::pair<size_t, size_t> Table::ExpiredPartitions(Timestamp now) const {
 std::vector<uint32_t> Table::LivePartitions(Timestamp now) const {
   const auto [first, end] = ExpiredPartitions(now);
   std::vector<uint32_t> live(data.partition_count());
-  std::iota(live.begin(), live.end(), 0);
+  std::ranges::iota(live, 0);
   live.erase(live.begin() + static_cast<ptrdiff_t>(first),
              live.begin() + static_cast<ptrdiff_t>(std::max(first, end)));
   return live;

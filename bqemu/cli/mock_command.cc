@@ -25,7 +25,7 @@ std::string TypedLiteral(const Value& value) {
 void WriteInserts(std::ostream& out, const Result& rows, const std::string& table) {
   constexpr size_t kLongest = size_t{256} << 10;
   const std::string head =
-      "INSERT INTO " + (table.find('`') == table.npos ? QuotedIdentifier(table) : table) + " (" +
+      "INSERT INTO " + (table.contains('`') ? table : QuotedIdentifier(table)) + " (" +
       Join(rows.schema(), ", ", [](const Field& column) { return IdentifierText(column.name); }) +
       ") VALUES\n";
   std::string values;

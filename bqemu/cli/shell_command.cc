@@ -70,7 +70,7 @@ class Shell {
       return std::string(trimmed);
     }
     pending_ += (pending_.empty() ? "" : "\n") + line;
-    const bool may_end = line.find(';') != line.npos || pending_ == line;
+    const bool may_end = line.contains(';') || pending_ == line;
     return may_end && !IsUnfinished(pending_) ? Flush() : "";
   }
 

@@ -1,6 +1,7 @@
 #include "bqemu/column/batch.h"
 
 #include <iterator>
+#include <ranges>
 
 #include "bqemu/column/builder.h"
 
@@ -45,10 +46,7 @@ Batch Batch::Decoded() const {
   return decoded;
 }
 
-void Batch::Extend(Batch right) {
-  columns.insert(columns.end(), std::make_move_iterator(right.columns.begin()),
-                 std::make_move_iterator(right.columns.end()));
-}
+void Batch::Extend(Batch right) { columns.append_range(right.columns | std::views::as_rvalue); }
 
 Batch Concatenate(std::span<const Type> types, std::span<const Batch> batches) {
   Batch whole;

@@ -40,6 +40,20 @@ void CopyRows(const Column& column, const Buffer& slots, size_t width, size_t of
   GatherCells(slots.data(), width, {column.indices() + offset, count}, bytes);
 }
 
+// For parts whose arrays are all runs of the same elements, which then need no copy.
+Column ConcatenateRuns(const Type& type, std::span<const Column> parts, ThreadPool* threads) {
+  static_assert(sizeof(ArrayCell) == sizeof(int64_t));
+  std::vector<Column> runs;
+  runs.reserve(parts.size());
+  for (const Column& part : parts) {
+    const Column flat = part.Flattened();
+    runs.push_back(
+        Column::Flat(TypeKind::kInt64, flat.size(), flat.cell_buffer(), flat.null_buffer()));
+  }
+  const Column all = Concatenate(TypeKind::kInt64, runs, TextPolicy::kShare, threads);
+  return Column::Array(type, all.size(), all.cell_buffer(), parts[0].elements(), all.null_buffer());
+}
+
 }  // namespace
 
 ColumnBuilder::ColumnBuilder(Type type, TextPolicy policy)
@@ -167,7 +181,15 @@ void ColumnBuilder::AdoptCells(const Column& source, size_t count) {
   if (type_.is_array()) {
     const std::span arrays(cells_.buffer().data<ArrayCell>() + first, count);
     ArrayCell pending;  // Neighbouring arrays are copied as one run.
+    ArrayCell last;
     for (ArrayCell& array : arrays) {
+      const ArrayCell before = std::exchange(last, array);
+      // After a join, one array may stand in many rows.
+      if (policy_ == TextPolicy::kShare && array.length > 0 && array.offset == before.offset &&
+          array.length == before.length) {
+        array.offset = static_cast<RowIndex>(closed_elements_ - array.length);
+        continue;
+      }
       if (array.length > 0 && array.offset != pending.offset + pending.length) {
         elements().Append(source.elements(), pending.offset, pending.length);
         pending = {array.offset, 0};
@@ -229,6 +251,12 @@ Column Concatenate(const Type& type, std::span<const Column> parts, TextPolicy p
     return Column::Flat(type, size, parts[0].cell_buffer(), parts[0].null_buffer(),
                         parts[0].text());
   }
+  if (policy == TextPolicy::kShare && type.is_array() && !parts.empty() &&
+      std::ranges::all_of(parts, [&](const Column& part) {
+        return part.type() == type && &part.elements() == &parts[0].elements();
+      })) {
+    return ConcatenateRuns(type, parts, threads);
+  }
   ColumnBuilder builder(type, policy);
   if (constant) {
     builder.Append(parts[0], 0, 1);
@@ -245,7 +273,7 @@ Column Overwrite(const Column& base, std::span<const Placement> parts) {
   values.Append(base);
   if (type.is_array() || type.is_struct()) {
     Vector<RowIndex> sources(size);
-    std::iota(sources.begin(), sources.end(), 0);
+    std::ranges::iota(sources, 0);
     for (const Placement& part : parts) {
       auto source = static_cast<RowIndex>(values.size());
       for (const RowIndex row : part.rows) sources[row] = source++;

@@ -13,7 +13,7 @@ namespace bqemu {
 
 class ThreadPool;
 
-// What a builder does with long text that it takes from other columns.
+// What a builder does with long text and with repeated arrays that it takes from other columns.
 enum class TextPolicy : uint8_t {
   kShare,  // Points to it, which keeps all of the source's text alive.
   kCopy,   // For what will be kept: holds just its own text.

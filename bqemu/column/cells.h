@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -62,8 +63,8 @@ class TextCell {
     return a.head_ == b.head_ && (a.tail_ == b.tail_ || (!a.is_inline() && a.view() == b.view()));
   }
   friend std::strong_ordering operator<=>(const TextCell& a, const TextCell& b) {
-    const uint32_t x = __builtin_bswap32(a.head_ >> 32);
-    const uint32_t y = __builtin_bswap32(b.head_ >> 32);
+    const uint32_t x = std::byteswap(static_cast<uint32_t>(a.head_ >> 32));
+    const uint32_t y = std::byteswap(static_cast<uint32_t>(b.head_ >> 32));
     return x != y ? x <=> y : a.view() <=> b.view();
   }
 

@@ -44,7 +44,7 @@ constexpr auto kPlacesOfBits = [] {
 }();
 
 BQEMU_VECTORIZED void CountFrom(int64_t first, std::span<int64_t> cells) {
-  std::iota(cells.begin(), cells.end(), first);
+  std::ranges::iota(cells, first);
 }
 
 // Eight rows at a time, with no branch that the data could mislead. Returns how many it wrote.
@@ -224,7 +224,7 @@ Column Column::Gather(Rows rows) const {
 Column Column::GatherOrNull(Rows rows) const {
   const auto present = std::ranges::find_if(rows, [](RowIndex row) { return row != kNoRow; });
   if (present == rows.end()) return Null(type_, rows.size());
-  if (std::ranges::find(rows, kNoRow) == rows.end()) return Gather(rows);
+  if (!std::ranges::contains(rows, kNoRow)) return Gather(rows);
   Vector<RowIndex> readable(rows.size());
   Vector<uint8_t> missing(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -288,7 +288,7 @@ Vector<RowIndex> TrueRows(const Column& condition) {
   if (condition.is_constant() && (condition.IsNull(0) || values[0] == 0)) return {};
   Vector<RowIndex> rows(size);
   if (condition.is_constant()) {
-    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::iota(rows, 0);
   } else {
     rows.resize(ListTrueRows(values, nulls, size, rows.data()));
   }

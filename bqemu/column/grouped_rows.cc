@@ -12,7 +12,7 @@ namespace {
 // Counting neighbours into one place would make each row wait for the one before.
 GroupedRows GroupSortedRows(Rows ids, size_t groups) {
   GroupedRows grouped{Vector<RowIndex>(ids.size()), Vector<ArrayCell>(groups, {})};
-  std::iota(grouped.rows.begin(), grouped.rows.end(), 0);
+  std::ranges::iota(grouped.rows, 0);
   ArrayCell* runs = grouped.groups.data();
   InStretches(ids.size(), [&](RowIndex begin, RowIndex end) {
     for (RowIndex row = begin; row < end; ++row) runs[ids[row]].offset = row + 1;

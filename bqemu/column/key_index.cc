@@ -31,12 +31,12 @@ bool Ascends(const Words& words, ThreadPool* threads) {
 
 Vector<RowIndex> CountUp(size_t begin, size_t end) {
   Vector<RowIndex> rows(end - begin);
-  std::iota(rows.begin(), rows.end(), begin);
+  std::ranges::iota(rows, begin);
   return rows;
 }
 
 void DropMisses(KeyIndex::Matches& matches) {
-  if (std::ranges::count(matches.firsts, kNoRow) == 0) return;
+  if (std::ranges::count(matches.firsts, kNoRow) == 0) return;  // Unlike a search, it vectorizes.
   RowIndex* rows = matches.rows.data();
   RowIndex* firsts = matches.firsts.data();
   size_t count = 0;

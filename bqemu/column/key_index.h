@@ -34,7 +34,7 @@ class KeyIndex {
 
   Matches Find(const Batch& keys) const;
 
-  // Flags Find's rows, which may take less work.
+  // Just which rows have a match, as flags or as a list. That may take less work than Find.
   Vector<bool> Contains(const Batch& keys) const;
   Vector<RowIndex> RowsPresent(const Batch& keys) const;
 

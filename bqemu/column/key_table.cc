@@ -9,10 +9,13 @@
 namespace bqemu {
 namespace {
 
-// An array may have this many entries for each row, which is still less memory than hashing.
-int DenseBits(size_t rows) {
+// An array may have this many entries for each row, which is still less memory than hashing. After
+// joins an estimate may be far too high, so a large one counts only once `keys` bear it out.
+int DenseBits(size_t expected_rows, size_t keys) {
+  constexpr size_t kTrusted = (size_t{1} << 21) - 1;
   constexpr int kAlways = 8;
   constexpr int kNever = 30;
+  const size_t rows = std::max(std::min(expected_rows, std::max(kTrusted, 64 * keys)), keys);
   return std::clamp(static_cast<int>(std::bit_width(rows)) + 2, kAlways, kNever);
 }
 
@@ -64,8 +67,12 @@ Vector<RowIndex> KeyTable::Insert(std::span<const Column> keys, size_t rows, Row
 Vector<uint64_t> KeyTable::WordsFor(std::span<const Column> keys, size_t rows) {
   if (packer_) {
     Vector<uint64_t> words(rows);
-    if (size_ > 0 && packer_->Pack(keys, rows, words.data())) return words;
-    if (!packer_->Widen(keys, DenseBits(std::max(expected_rows_, size_)))) packer_.reset();
+    const int dense_bits = DenseBits(expected_rows_, size_);
+    if (size_ > 0 && packer_->Pack(keys, rows, words.data())) {
+      if (!is_dense() && packer_->bits() <= dense_bits) Reindex();
+      return words;
+    }
+    if (!packer_->Widen(keys, dense_bits)) packer_.reset();
     Reindex();
     if (packer_ && packer_->Pack(keys, rows, words.data())) return words;
   }
@@ -81,7 +88,7 @@ void KeyTable::Reindex() {
   } else {
     words = HashRows(stored_, size_);
   }
-  if (packer_ && packer_->bits() <= DenseBits(std::max(expected_rows_, size_))) {
+  if (packer_ && packer_->bits() <= DenseBits(expected_rows_, size_)) {
     array_.resize(size_t{1} << packer_->bits(), kNoRow);
     InStretches(size_, [&](RowIndex begin, RowIndex end) {
       for (RowIndex id = begin; id < end; ++id) array_[words[id]] = id;
@@ -145,10 +152,12 @@ size_t KeyTable::InsertHashed(std::span<const uint64_t> words, RowIndex* ids, Ro
 void KeyTable::Store(std::span<const Column> keys, Rows rows) {
   if (rows.empty()) return;
   for (size_t k = 0; k < keys.size(); ++k) {
-    // A key that has been one constant all along is not written out.
+    // A key that has been one constant all along is not written out. That takes a type whose equal
+    // values are the same, as 0.0 and -0.0 are not.
     const bool was_constant = size_ == 0 || stored_[k].is_constant();
     if (was_constant && keys[k].is_constant() &&
-        (size_ == 0 || CompareRows(stored_[k], 0, keys[k], 0) == 0)) {
+        (size_ == 0 ||
+         (KeyPacker::Supports(keys[k].type()) && CompareRows(stored_[k], 0, keys[k], 0) == 0))) {
       stored_[k] = (size_ == 0 ? keys[k] : stored_[k]).Repeat(0, size_ + rows.size());
       continue;
     }

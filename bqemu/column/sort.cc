@@ -63,7 +63,7 @@ uint64_t SortWord(const TextCell& x, int word) {
   } else {
     std::memcpy(&bytes, rest.data(), rest.size());
   }
-  return (__builtin_bswap64(bytes) & ~uint64_t{0xFF}) | std::min(rest.size(), sizeof bytes);
+  return (std::byteswap(bytes) & ~uint64_t{0xFF}) | std::min(rest.size(), sizeof bytes);
 }
 
 size_t CountStretches(std::span<const Entry> entries) {

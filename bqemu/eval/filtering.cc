@@ -46,6 +46,11 @@ bool IsLightCondition(const Expr& e) {
   return e.IsComparison() && std::ranges::all_of(e.arguments, is_at_hand);
 }
 
+bool EqualMeansIdentical(const Type& type) {
+  return !type.Contains(TypeKind::kFloat64) && !type.Contains(TypeKind::kInterval) &&
+         !type.Contains(TypeKind::kArray);
+}
+
 bool LooksUpTables(const Expr& e) {
   if (!e.has_subquery) return false;
   CheckStack();

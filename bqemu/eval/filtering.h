@@ -9,6 +9,9 @@ namespace bqemu {
 // Whether `e` compares numbers or times that are at hand, which costs less than picking rows does.
 bool IsLightCondition(const Expr& e);
 
+// Whether equal values of a type cannot be told apart, as 0.0 and -0.0 can.
+bool EqualMeansIdentical(const Type& type);
+
 // Whether `e` has a subquery that looks into tables for each row.
 bool LooksUpTables(const Expr& e);
 

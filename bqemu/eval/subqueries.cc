@@ -6,6 +6,7 @@
 #include "bqemu/column/compare.h"
 #include "bqemu/column/grouped_rows.h"
 #include "bqemu/column/key_table.h"
+#include "bqemu/eval/filtering.h"
 #include "bqemu/eval/nodes.h"
 
 // Subqueries run once for a whole batch. Their rows say which row of the batch they belong to, and
@@ -15,12 +16,6 @@ namespace bqemu {
 namespace {
 
 using Kind = expr::Subquery::Kind;
-
-// Equal values of these types can still be told apart, as 0.0 and -0.0 can.
-bool EqualMeansIdentical(const Type& type) {
-  return !type.Contains(TypeKind::kFloat64) && !type.Contains(TypeKind::kInterval) &&
-         !type.Contains(TypeKind::kArray);
-}
 
 // The results for the first so many distinct arguments. Threads share it.
 class Memo {

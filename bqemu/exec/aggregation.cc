@@ -4,6 +4,7 @@
 
 #include "bqemu/column/compare.h"
 #include "bqemu/column/key_table.h"
+#include "bqemu/exec/group_estimate.h"
 #include "bqemu/exec/operators.h"
 
 // GROUP BY and DISTINCT. With few groups, each piece fills a table of its own and the tables are
@@ -57,7 +58,7 @@ class Groups {
 
   void Absorb(Groups& later) {
     Vector<RowIndex> from(later.count_);
-    std::iota(from.begin(), from.end(), 0);
+    std::ranges::iota(from, 0);
     Vector<RowIndex> to(table_ ? from.size() : 0);
     if (table_) {
       table_->Insert(later.table_->keys(), to.size(), to.data());
@@ -100,44 +101,6 @@ class Groups {
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   size_t count_ = 0;
 };
-
-// From the start of two pieces. By Chao's estimate, the keys seen once and twice tell of those not
-// seen yet.
-double EstimateGroups(const std::array<std::span<const Batch>, 2>& samples,
-                      std::span<const size_t> keys, double all_rows) {
-  constexpr size_t kRowsOfEach = 12'288;
-  std::optional<KeyTable> table;
-  Vector<RowIndex> ids;
-  size_t first_rows = 0;
-  for (size_t s = 0; s < samples.size(); ++s) {
-    const size_t enough = ids.size() + kRowsOfEach;
-    for (const Batch& batch : samples[s]) {
-      const Batch rows{batch.size, ColumnsAt(batch, keys)};
-      if (!table) table.emplace(TypesOf(rows.columns), 2 * kRowsOfEach);
-      table->Insert(rows.columns, rows.size, ids.Extend(rows.size));
-      if (ids.size() >= enough) break;
-    }
-    if (s == 0) first_rows = ids.size();
-  }
-  if (!table) return 1;
-  Vector<RowIndex> counts(table->size(), 0);
-  for (const RowIndex id : Rows(ids).first(first_rows)) ++counts[id];
-  const Buffer first_counts = Buffer::Copy(Rows(counts));
-  for (const RowIndex id : Rows(ids).subspan(first_rows)) ++counts[id];
-  size_t recurring = 0;
-  size_t shared = 0;
-  for (size_t id = 0; id < counts.size(); ++id) {
-    const RowIndex in_first = first_counts.data<RowIndex>()[id];
-    recurring += in_first > 1 ? 1 : 0;
-    shared += in_first > 0 && counts[id] > in_first ? 1 : 0;
-  }
-  const auto once = static_cast<double>(std::ranges::count(counts, 1));
-  const auto twice = static_cast<double>(std::ranges::count(counts, 2));
-  const double groups = static_cast<double>(table->size()) + once * (once - 1) / (2 * (twice + 1));
-  // Keys that recur within a piece but not across two, such as days, go on changing.
-  const bool drifts = first_rows < ids.size() && 16 * shared < recurring;
-  return std::min(all_rows, drifts ? groups * all_rows / static_cast<double>(ids.size()) : groups);
-}
 
 class AggregateNode final : public Node {
  public:
@@ -184,7 +147,8 @@ class AggregateNode final : public Node {
     if (scheduler_.IsGroupedBy(input, keys)) return FinishEachPiece(std::move(input));
 
     const auto sample = scheduler_.Peek(input);
-    double groups = keys.empty() ? 1 : EstimateGroups(sample, keys, static_cast<double>(rows));
+    const size_t thinning = Scheduler::Thinning(input, sample[0]);
+    double groups = keys.empty() ? 1 : EstimateGroups(sample, keys, rows / thinning);
     if (!keys.empty() && (AreMany(groups, rows) || (groups >= kMostTables && CollectsRows())))
       return FinishEachPiece(std::move(input));
     if (const std::optional<size_t> distinct = SoleDistinctKey()) {
@@ -193,11 +157,10 @@ class AggregateNode final : public Node {
         return FinishEachPiece(std::move(input));
       std::vector<size_t> pairs = keys;
       pairs.push_back(*distinct);
-      groups = EstimateGroups(sample, pairs, static_cast<double>(rows));
+      groups = EstimateGroups(sample, pairs, rows / thinning);
       if (AreMany(groups, rows))
         return MergeTables(scheduler_.Colocate(std::move(input), pairs), numbered, true);
     }
-    const size_t thinning = Scheduler::Thinning(input, sample[0]);
     // Merging is one thread's work, so it must stay small beside filling the tables.
     const size_t table_rows = std::max(std::clamp(static_cast<size_t>(32 * groups) * thinning,
                                                   rows / kMostTables, rows / kFewestTables),
@@ -262,7 +225,7 @@ class AggregateNode final : public Node {
     Stream stream = scheduler_.Colocate(std::move(input), grouping_.keys);
     for (size_t& position : stream.grouped_by)
       position = std::ranges::find(grouping_.keys, position) - grouping_.keys.begin();
-    if (std::ranges::count(stream.grouped_by, grouping_.keys.size()) > 0) stream.grouped_by.clear();
+    if (std::ranges::contains(stream.grouped_by, grouping_.keys.size())) stream.grouped_by.clear();
     stream.run = [this, pieces = stream.pieces, upstream = std::move(stream.run)](size_t piece,
                                                                                   Sink sink) {
       Groups groups(grouping_, {pieces[piece].rows, true}, std::nullopt);

@@ -128,7 +128,7 @@ class KeyCuts {
 }  // namespace
 
 bool Scheduler::IsGroupedBy(const Stream& stream, std::span<const size_t> keys) const {
-  const auto is_key = [&](size_t position) { return std::ranges::count(keys, position) > 0; };
+  const auto is_key = [&](size_t position) { return std::ranges::contains(keys, position); };
   if (stream.grouped_by.empty() || !std::ranges::all_of(stream.grouped_by, is_key)) return false;
   size_t largest = 0;
   size_t current = 0;

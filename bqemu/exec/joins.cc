@@ -27,7 +27,7 @@ class JoinNode final : public Node {
         left_(std::move(left)),
         right_width_(right->columns.size()) {
     columns = left_->columns;
-    columns.insert(columns.end(), right->columns.begin(), right->columns.end());
+    columns.append_range(right->columns);
     conjuncts_ = execution.Compile(join.conjuncts, Layout(columns));
     if (join.kind == Kind::kSemi) columns = left_->columns;
     const Layout left_layout(left_->columns);

@@ -94,7 +94,7 @@ class ProjectNode final : public BatchwiseNode {
                                }) -
           outputs_.begin();
     }
-    if (std::ranges::count(input.grouped_by, outputs_.size()) > 0) input.grouped_by.clear();
+    if (std::ranges::contains(input.grouped_by, outputs_.size())) input.grouped_by.clear();
     return Map(std::move(input), frame, [this](Batch batch, EvalContext& context, Sink sink) {
       DecodeAt(batch, reread_);
       Batch projected{batch.size};

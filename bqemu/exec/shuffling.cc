@@ -21,7 +21,7 @@ class PermutingNode final : public Node {
   Stream Open(const Frame& frame) const override {
     const Batch all = scheduler_.CollectWhole(input_->Open(frame), columns);
     Vector<RowIndex> rows(all.size);
-    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::iota(rows, 0);
     for (size_t i = 1; i < rows.size(); ++i) std::swap(rows[i], rows[order_.At(i) % (i + 1)]);
     return scheduler_.FromBatches({all.Gather(rows)});
   }

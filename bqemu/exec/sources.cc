@@ -135,7 +135,7 @@ class ParametersNode final : public Node {
       : scheduler_(execution.scheduler()), parameters_(parameters), input_(std::move(input)) {
     columns = input_ != nullptr ? input_->columns : PlanColumns{{parameters.parent}};
     parent_ = Layout(columns).PositionOf(parameters.parent);
-    columns.insert(columns.end(), parameters.columns.begin(), parameters.columns.end());
+    columns.append_range(parameters.columns);
   }
 
   Stream Open(const Frame& frame) const override {

@@ -70,7 +70,7 @@ class Scheduler {
   // Joins neighbouring pieces into ones of about `rows` rows, of whole groups if `whole_groups`.
   static Stream Coarsen(Stream stream, size_t rows, bool whole_groups);
 
-  // Runs the first and the middle piece now, and keeps their batches for when they are run again.
+  // Runs the first piece and a later one now, and keeps their batches for when they are run again.
   std::array<std::span<const Batch>, 2> Peek(Stream& stream) const;
 
   // Filters leave the estimates as they were. By how much, at least, they seem to be too high.

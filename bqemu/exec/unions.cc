@@ -84,7 +84,7 @@ Stream Chain(std::vector<Stream> streams) {
   std::vector<size_t> ends;
   ends.reserve(streams.size());
   for (const Stream& stream : streams) {
-    chained.pieces.insert(chained.pieces.end(), stream.pieces.begin(), stream.pieces.end());
+    chained.pieces.append_range(stream.pieces);
     ends.push_back(chained.pieces.size());
   }
   chained.run = [streams = std::move(streams), ends = std::move(ends)](size_t piece, Sink sink) {

@@ -9,9 +9,10 @@ namespace {
 
 using Kind = WindowFrame::Kind;
 
-// Empty if the result is out of range.
+// Empty if the result is out of range. With `leaves_x`, the frame lies beyond the result, so an
+// offset that rounding would lose must still move it.
 template <typename Cell>
-std::optional<Cell> Shifted(const Cell& x, const Cell& offset, bool up) {
+std::optional<Cell> Shifted(const Cell& x, const Cell& offset, bool up, bool leaves_x) {
   if constexpr (std::is_same_v<Cell, int64_t>) {
     int64_t result = 0;
     return __builtin_add_overflow(x, up ? offset : -offset, &result) ? std::nullopt
@@ -20,6 +21,7 @@ std::optional<Cell> Shifted(const Cell& x, const Cell& offset, bool up) {
     if (std::isnan(x) || std::isinf(x))
       return std::isinf(offset) && !std::isnan(x) ? (up ? offset : -offset) : x;
     const double result = up ? x + offset : x - offset;
+    if (leaves_x && result == x && offset > 0) return std::nextafter(x, up ? HUGE_VAL : -HUGE_VAL);
     return std::isinf(result) && !std::isinf(offset)
                ? std::copysign(std::numeric_limits<double>::max(), result)
                : result;
@@ -40,7 +42,8 @@ void FindByValue(const WindowFrame::Bound& bound, bool is_end, const WindowRows&
     RowIndex at = begin;
     for (RowIndex row = begin; row < end; ++row) {
       Pace(row);
-      const std::optional<Cell> target = Shifted(cells[row], offset, forward != order.descending);
+      const std::optional<Cell> target =
+          Shifted(cells[row], offset, forward != order.descending, forward != is_end);
       const auto side = [&](RowIndex other) {
         if (cells.IsNull(row)) return cells.IsNull(other) ? 0 : -null_side;
         if (cells.IsNull(other)) return null_side;

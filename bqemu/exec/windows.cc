@@ -60,7 +60,7 @@ void SlideOverFrames(Accumulator& accumulator, const Batch& inputs, const FrameB
   }
   accumulator.Resize(running + 1);
   Vector<RowIndex> singles(size);
-  std::iota(singles.begin(), singles.end(), size);
+  std::ranges::iota(singles, size);
   Feed(accumulator, singles, inputs);
   InStretches(from.size(), [&](size_t begin, size_t end) {
     accumulator.Merge(accumulator, {&from[begin], end - begin}, {&to[begin], end - begin});
@@ -159,7 +159,7 @@ class WindowNode final : public Node {
 
   Vector<RowIndex> FindPeers(const Batch& sorted, Rows partitions) const {
     Vector<RowIndex> previous(sorted.size);
-    std::iota(previous.begin(), previous.end(), kNoRow);
+    std::ranges::iota(previous, kNoRow);
     Vector<uint8_t> starts(sorted.size + 1, 0);
     for (const size_t key : order_keys_)
       MarkDifferent(sorted.columns[key], sorted.columns[key], previous, starts.data());

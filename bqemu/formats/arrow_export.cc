@@ -116,7 +116,7 @@ Column BoundsOf(const Column& ranges, int64_t Range::* bound) {
   return bounds.Finish();
 }
 
-// `column` comes from a builder, so it is flat and its arrays' elements are in order.
+// `column` is a builder's copy, so it is flat and its arrays' elements are in order.
 ArrowArray ExportColumn(const Column& column) {
   const size_t size = column.size();
   const Type& type = column.type();
@@ -165,7 +165,8 @@ struct Exporter {
 
   ArrowArray NextBatch() {
     if (next == rows.batches.size()) return {};
-    ColumnBuilder builder(Type::Struct(rows.schema));
+    const Type type = Type::Struct(rows.schema);
+    ColumnBuilder builder(type, type.Contains(kArray) ? TextPolicy::kCopy : TextPolicy::kShare);
     for (; next < rows.batches.size() && builder.size() < kBatchRows; ++next)
       builder.Append(
           Column::Struct(builder.type(), rows.batches[next].size, rows.batches[next].columns));

@@ -97,7 +97,7 @@ class Importer {
     for (int64_t i = 0; i < schema.n_children; ++i)
       children_.emplace_back(*schema.children[i], *array.children[i]);
     if (schema.dictionary != nullptr) children_.emplace_back(*schema.dictionary, *array.dictionary);
-    if (format_.find(':') != format_.npos) numbers_ = NumbersIn(format_);
+    if (format_.contains(':')) numbers_ = NumbersIn(format_);
   }
 
   void Copy(int64_t row, ColumnBuilder& out) const {

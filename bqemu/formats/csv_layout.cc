@@ -101,7 +101,7 @@ std::pair<const Record*, size_t> FindKnownHeader(const Sample& sample, const Sch
 bool IsOneColumnOfLists(const Sample& sample) {
   const Record& first = sample.records[0];
   return (sample.separator == ';' || sample.separator == '|') && first.cells.size() == 1 &&
-         !first.precedes_blank && first.cells[0].find(' ') == std::string::npos &&
+         !first.precedes_blank && !first.cells[0].contains(' ') &&
          std::ranges::none_of(sample.records, &Record::has_data);
 }
 
@@ -113,7 +113,7 @@ Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* 
   };
   Sample best = TakeSample(text, dialect);
   for (const char separator : {';', '\t', '|'}) {
-    if (text.substr(0, kSampledBytes).find(separator) == text.npos) continue;
+    if (!text.substr(0, kSampledBytes).contains(separator)) continue;
     dialect.separator = separator;
     if (Sample sample = TakeSample(text, dialect); merit(sample) > merit(best))
       best = std::move(sample);
@@ -133,9 +133,7 @@ bool HasSpacedSeparators(const Record& header, char separator) {
   return header.cells.size() > 1 && line.substr(line.find(separator) + 1).starts_with(' ');
 }
 
-bool IsPhrase(const Record& record) {
-  return record.filled == 1 && record.cells[0].find(' ') != std::string::npos;
-}
+bool IsPhrase(const Record& record) { return record.filled == 1 && record.cells[0].contains(' '); }
 
 // The first record that is not a title. To pass one over, there must be a sign that it is one.
 const Record& GuessHeader(const Sample& sample, const Source& source) {
@@ -205,7 +203,7 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   const std::string_view start = source.bytes.substr(0, kSampledBytes);
   CsvLayout layout{{.quote = options.quote}};
   CsvDialect& dialect = layout.dialect;
-  if (start.find('\n') == start.npos && start.find('\r') != start.npos) dialect.line_end = '\r';
+  if (!start.contains('\n') && start.contains('\r')) dialect.line_end = '\r';
 
   const bool has_no_header = options.leading_rows == 0;
   const bool by_position =

@@ -110,11 +110,11 @@ class CsvPieceReader {
       }
       if (layout_.quotes_everything && cells[i].size == 0) cells[i].token = Token::kNull;
       if (!options_.null_markers.empty())
-        cells[i].token = std::ranges::count(options_.null_markers, cells[i].text()) > 0
+        cells[i].token = std::ranges::contains(options_.null_markers, cells[i].text())
                              ? Token::kNull
                              : Token::kText;
       if (!options_.allows_quoted_newlines && cells[i].data != cells[i].origin &&
-          cells[i].text().find('\n') != std::string_view::npos)
+          cells[i].text().contains('\n'))
         Fail(cells, i, "a line break in quotes needs the option allow_quoted_newlines");
     }
   }

@@ -44,8 +44,7 @@ CsvScanner::Fault CsvScanner::ReadQuoted(RawCell& cell) {
   const std::string_view rest(next_ + 1, end_);
   const size_t close = FindClosingQuote(rest, 0, dialect_.quote);
   std::string_view text = rest.substr(0, close);
-  if (text.find(dialect_.quote) != text.npos ||
-      (dialect_.unifies_line_ends && text.find('\r') != text.npos)) {
+  if (text.contains(dialect_.quote) || (dialect_.unifies_line_ends && text.contains('\r'))) {
     std::string& plain = unescaped_.emplace_back();
     for (size_t i = 0; i < text.size(); ++i) {
       if (text[i] == dialect_.quote ||

@@ -27,7 +27,7 @@ constexpr auto kByteKinds = [] {
 
 void AppendField(std::string& out, std::string_view text, char separator, bool guards_formula) {
   const bool is_formula =
-      guards_formula && !text.empty() && kFormulaStarts.find(text[0]) != text.npos &&
+      guards_formula && !text.empty() && kFormulaStarts.contains(text[0]) &&
       (text.find_first_not_of("+-.0123456789") != text.npos || !ParseFloat64(text));
   const auto needs_quotes = [&](char c) {
     return c == separator || c == '"' || c == '\n' || c == '\r';
@@ -72,7 +72,7 @@ auto* QuickWriterOf(TypeKind kind) {
 
 CsvWriter::CsvWriter(std::span<const Field> columns, CsvStyle style)
     : columns_(columns), style_(style) {
-  const bool is_usual = kUsualSeparators.find(style.separator) != std::string_view::npos;
+  const bool is_usual = kUsualSeparators.contains(style.separator);
   for (const Field& column : columns)
     writers_.push_back(is_usual ? QuickWriterOf(column.type.kind()) : nullptr);
   // Only in a column of text is "" not NULL.

@@ -29,8 +29,8 @@ fs::path Confine(const fs::path& root, const fs::path& path, std::string_view ur
   std::error_code failure;
   // Without "..", which after a missing directory would hide a link from the second step.
   fs::path real = fs::weakly_canonical((root / path).lexically_normal(), failure);
-  if (failure || uri.find('\0') != uri.npos ||
-      std::ranges::mismatch(root, real).in1 != root.end() || fs::is_other(real, failure)) {
+  if (failure || uri.contains('\0') || std::ranges::mismatch(root, real).in1 != root.end() ||
+      fs::is_other(real, failure)) {
     FailAs(Reason::kAccessDenied, "Access Denied: File %s is not a file in the data directory",
            uri);
   }
@@ -60,7 +60,7 @@ std::vector<std::string> FindFiles(const FileSupport& files, std::string_view ur
   } else {
     const fs::path before(pattern.substr(0, star));
     const std::string_view after = pattern.substr(star + 1);
-    if (after.find('*') != after.npos)
+    if (after.contains('*'))
       FailAs(Reason::kInvalid, "Using multiple asterisks in a source URI is not supported: %s",
              uri);
     const fs::path folder = Confine(root, before.parent_path(), uri);

@@ -46,7 +46,7 @@ const Document* Document::Find(std::string_view name) const {
 }
 
 bool Document::Has(std::string_view name) const {
-  return std::ranges::count(AsMap(), name, &Document::key) > 0;
+  return std::ranges::contains(AsMap(), name, &Document::key);
 }
 
 const Document& Document::Get(std::string_view name) const {
@@ -57,7 +57,7 @@ const Document& Document::Get(std::string_view name) const {
 
 void Document::AllowOnly(std::initializer_list<std::string_view> names) const {
   for (const Document& item : AsMap()) {
-    if (std::ranges::count(names, item.key) > 0) continue;
+    if (std::ranges::contains(names, item.key)) continue;
     const std::vector<std::string> known(names.begin(), names.end());
     const std::string suggestion = DidYouMean(item.key, known);
     item.Fail("unknown key " + QuoteForMessage(item.key) +

@@ -59,8 +59,7 @@ std::vector<FilePiece> CutJsonFile(const Source& source, const ReadOptions& opti
   json::Cursor cursor(source.bytes);
   const bool is_array = cursor.Peek() == '[';
   const std::string_view first = is_array ? "" : cursor.ReadValue();
-  const bool has_lines =
-      !is_array && first.find('\n') == first.npos && source.bytes.find('\n') != first.npos;
+  const bool has_lines = !is_array && !first.contains('\n') && source.bytes.contains('\n');
   if (!has_lines && !options.as_bigquery) return CutValues(source);
   std::vector<FilePiece> pieces;
   std::string_view rest = source.bytes;

@@ -12,7 +12,7 @@ std::string EscapeMarkup(std::string_view text) {
     const std::string_view valid = text.substr(0, ValidUtf8Prefix(text));
     for (size_t offset = 0; offset < valid.size();) {
       const char32_t code = NextCodePoint(valid, offset);
-      if (std::u32string_view(U"<>&\"'").find(code) != std::u32string_view::npos) {
+      if (std::u32string_view(U"<>&\"'").contains(code)) {
         absl::StrAppendFormat(&escaped, "&#%d;", static_cast<int>(code));
       } else {
         const bool is_allowed = code >= ' ' ? code != 0xFFFE && code != 0xFFFF

@@ -33,8 +33,7 @@ bool TakeAny(TextCursor& cursor, std::initializer_list<std::string_view> words) 
 bool TakeNoBreakSpace(TextCursor& cursor) { return TakeAny(cursor, {"\u00A0", "\u202F"}); }
 
 void SkipPunctuation(TextCursor& cursor) {
-  TakeWhile(cursor,
-            [](char c) { return std::string_view(" ,./-").find(c) != std::string_view::npos; });
+  TakeWhile(cursor, [](char c) { return std::string_view(" ,./-").contains(c); });
 }
 
 // Three letters or more of one of `names`, which count from 1.

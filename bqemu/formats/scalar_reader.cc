@@ -133,8 +133,12 @@ Column ScalarReader::EnforceParameters(const Column& values, RawCells cells,
 }
 
 void ScalarReader::Merge(const ScalarReader& later) {
-  if (later.index_ > index_) *this = later;
-  if (later.index_ != index_) return;
+  if (later.index_ < index_) return;
+  if (later.index_ > index_) {
+    index_ = later.index_;
+    doubt_.reset();
+    final_zeros_.clear();
+  }
   if (!doubt_) doubt_ = later.doubt_;
   if (final_zeros_.size() > kMostLabels) return;
   bool clashes = false;

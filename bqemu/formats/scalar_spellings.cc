@@ -41,7 +41,7 @@ bool StartsLikeAmount(std::string_view text) {
 // 12E3: a program would have written 1.2e4 or 12e+03.
 bool IsCode(const RawCell& cell) {
   const std::string_view text = cell.text();
-  return cell.token == Token::kText && text.find('.') == text.npos &&
+  return cell.token == Token::kText && !text.contains('.') &&
          IsDigit(text.empty() ? ' ' : text.back()) && text.find_first_of("eE") != text.npos &&
          text.find_first_of("+-", 1) == text.npos;
 }

@@ -87,7 +87,7 @@ void Source::CheckUtf8(std::string_view part) const {
 }
 
 void Source::FailAt(const char* place, std::string_view column, std::string_view problem) const {
-  const char line_end = bytes.find('\n') == bytes.npos ? '\r' : '\n';
+  const char line_end = bytes.contains('\n') ? '\n' : '\r';
   FailAs(Reason::kInvalid, "%s, line %d%s: %s", name,
          first_line + std::count(bytes.data(), place, line_end),
          column.empty() ? "" : ", column " + QuoteForMessage(column), problem);

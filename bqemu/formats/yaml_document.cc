@@ -27,7 +27,7 @@ std::string_view ViewOf(const yaml_char_t* text) {
 void ResolvePlain(Document& scalar) {
   scalar.is_unquoted = true;
   const auto is = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, scalar.text) > 0;
+    return std::ranges::contains(words, scalar.text);
   };
   if (is({"", "~", "null", "Null", "NULL"})) {
     scalar.kind = kNull;

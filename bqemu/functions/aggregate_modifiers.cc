@@ -140,7 +140,7 @@ class BestRow final : public Wrapper {
 
   Column Finish(Call& call) override {
     Vector<RowIndex> all(call.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     inner().Resize(call.size());
     Offer(inner(), all, all, arguments_);
     return inner().Finish(call);
@@ -200,7 +200,7 @@ class Sorted final : public RowCollector {
     const auto keys_end = keys_begin + std::ssize(order_);
     const std::span<const Column> keys(keys_begin, keys_end);
     Vector<RowIndex> sorted(rows.size);
-    std::iota(sorted.begin(), sorted.end(), 0);
+    std::ranges::iota(sorted, 0);
     SortEachRun(keys, order_, starts, sorted);
 
     Vector<RowIndex> passed;

@@ -94,7 +94,7 @@ Overload Columnwise(std::vector<Parameter> parameters, TypePattern result, Kerne
 
 bool Function::is_operator() const {
   return (!absl::ascii_isalpha(name[0]) && name[0] != '$') || name == "NOT" || name == "LIKE" ||
-         name.find(' ') != name.npos;
+         name.contains(' ');
 }
 
 std::string Function::Describe() const {

@@ -82,7 +82,7 @@ Column IsNull(Call& call) {
 
 Column IsDistinctFrom(Call& call) {
   Vector<RowIndex> rows(call.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   Vector<uint8_t> differs(call.size(), 0);
   MarkDifferent(call.argument(0), call.argument(1), rows, differs.data());
   return Column::Of(kBool, differs);
@@ -176,7 +176,7 @@ Buffer NeverEqualRows(const Column& column) {
     Vector<uint8_t> nans(flat.size());
     for (size_t row = 0; row < nans.size(); ++row)
       nans[row] = std::isnan(flat.cells<double>()[row]);
-    if (std::ranges::count(nans, 1) > 0) flags = UnionOfNulls(flags, nans.buffer(), flat.size());
+    if (std::ranges::contains(nans, 1)) flags = UnionOfNulls(flags, nans.buffer(), flat.size());
   }
   return flags;
 }

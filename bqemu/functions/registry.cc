@@ -74,7 +74,7 @@ bool IsUnsupportedFunction(std::string_view name) {
       {"AGG", "BAG_OF_WORDS", "DESTINATION_NODE_ID", "EDGES", "ELEMENT_ID", "LABELS", "NODES",
        "SEARCH", "SOURCE_NODE_ID", "TEXT_ANALYZE", "TF_IDF"});
   const std::string upper = AsciiUpper(name);
-  return std::ranges::count(kNames, upper) > 0 ||
+  return std::ranges::contains(kNames, upper) ||
          std::ranges::any_of(kPrefixes,
                              [&](std::string_view prefix) { return upper.starts_with(prefix); });
 }

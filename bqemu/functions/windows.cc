@@ -134,7 +134,7 @@ template <typename Pick>
 void ForEachSortedPartition(Call& call, const WindowRows& rows, Pick pick) {
   const Column& values = call.argument(0);
   Vector<RowIndex> sorted(call.size());
-  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::iota(sorted, 0);
   SortEachRun({&values, 1}, std::array{SortOrder()}, rows.partitions, sorted);
   ForEachRun(rows.partitions, [&](RowIndex begin, RowIndex end) {
     RowIndex first = begin;

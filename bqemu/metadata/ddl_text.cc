@@ -49,7 +49,7 @@ std::string ColumnText(const ColumnInfo& column) {
 std::string KeyText(const KeyInfo& key) {
   if (!key.referenced_table)
     return absl::StrFormat("PRIMARY KEY (%s) NOT ENFORCED", Names(key.columns));
-  const bool is_named = !key.name.empty() && key.name.find('$') == std::string::npos;
+  const bool is_named = !key.name.empty() && !key.name.contains('$');
   return absl::StrFormat("%sFOREIGN KEY (%s) REFERENCES %s(%s) NOT ENFORCED",
                          is_named ? "CONSTRAINT " + IdentifierText(key.name) + " " : "",
                          Names(key.columns), PathText(*key.referenced_table),

@@ -28,7 +28,7 @@ mock::Rules RulesOf(Database& database, const TableInfo& table, const MockOption
   // Keys hold whatever the sample has.
   std::erase_if(profile.items.back().items, [&](const Document& rule) {
     return std::ranges::any_of(table.keys, [&](const KeyInfo& key) {
-      return std::ranges::count(key.columns, rule.key) > 0;
+      return std::ranges::contains(key.columns, rule.key);
     });
   });
   rules.Add(profile, table.schema);

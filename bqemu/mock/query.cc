@@ -92,7 +92,7 @@ class Planner {
 
   Parent* ParentOf(const std::string& column) {
     const auto found = std::ranges::find_if(parents_, [&](const Parent& parent) {
-      return std::ranges::count(parent.key->columns, column) > 0;
+      return std::ranges::contains(parent.key->columns, column);
     });
     return found != parents_.end() ? &*found : nullptr;
   }
@@ -166,9 +166,9 @@ class Planner {
       if (!RuleOf(name).sql.empty())
         RuleOf(name).written.Fail(
             "sql cannot be kept unique, as a primary key must be; use a sequence");
-      if (parent != nullptr && std::ranges::count(parts, parent, &Part::parent) > 0) continue;
+      if (parent != nullptr && std::ranges::contains(parts, parent, &Part::parent)) continue;
       const auto is_here = [&](const std::string& column) {
-        return std::ranges::count(columns, column) > 0;
+        return std::ranges::contains(columns, column);
       };
       // Part of a foreign key may repeat even where the whole does not.
       if (parent != nullptr && !std::ranges::all_of(parent->key->columns, is_here)) continue;

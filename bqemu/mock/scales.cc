@@ -20,9 +20,9 @@ constexpr int kMostDecimals = 9;
 
 int DecimalsOf(const Value& value) {
   const std::string text = value.ToString();
-  if (text.find("e-") != std::string::npos) return kMostDecimals;
+  if (text.contains("e-")) return kMostDecimals;
   const size_t point = text.find('.');
-  return point == std::string::npos || text.find('e') != std::string::npos
+  return point == std::string::npos || text.contains('e')
              ? 0
              : static_cast<int>(text.size() - point - 1);
 }
@@ -129,7 +129,7 @@ bool Mentions(const std::string& name, std::initializer_list<std::string_view> w
     const char c = name[i];
     const bool is_letter = AsciiLower(c) != AsciiUpper(c);
     if (!is_letter || (i > 0 && c != AsciiLower(c) && name[i - 1] == AsciiLower(name[i - 1]))) {
-      if (std::ranges::count(words, word) > 0) return true;
+      if (std::ranges::contains(words, word)) return true;
       word.clear();
     }
     if (is_letter) word += AsciiLower(c);

@@ -220,7 +220,7 @@ Domain DomainOf(const Setting& setting, const ColumnInfo& column) {
   if (!rule.choices.empty()) {
     Rule distinct;
     for (const auto& choice : rule.choices) {
-      if (std::ranges::count(distinct.choices, choice.first, &std::pair<Value, double>::first) == 0)
+      if (!std::ranges::contains(distinct.choices, choice.first, &std::pair<Value, double>::first))
         distinct.choices.push_back(choice);
     }
     return {std::ssize(distinct.choices),

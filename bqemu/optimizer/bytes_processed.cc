@@ -48,7 +48,7 @@ int64_t MeasureTable(std::span<const ScanInput* const> scans, const LeafUsage& u
   std::vector<std::vector<Leaf>> leaves;
   for (const ScanInput* input : scans) {
     leaves.push_back(LeavesRead(*input->scan, usage));
-    partitions.insert(partitions.end(), input->partitions.begin(), input->partitions.end());
+    partitions.append_range(input->partitions);
   }
   SortUnique(partitions);
   int64_t bytes = 0;
@@ -56,8 +56,7 @@ int64_t MeasureTable(std::span<const ScanInput* const> scans, const LeafUsage& u
   for (const uint32_t index : partitions) {
     read.clear();
     for (size_t i = 0; i < scans.size(); ++i) {
-      if (std::ranges::binary_search(scans[i]->partitions, index))
-        read.insert(read.end(), leaves[i].begin(), leaves[i].end());
+      if (std::ranges::binary_search(scans[i]->partitions, index)) read.append_range(leaves[i]);
     }
     if (scans.size() > 1) SortUnique(read);
     const Partition& partition = *scans[0]->table->data.partition(index);

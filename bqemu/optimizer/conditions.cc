@@ -23,7 +23,7 @@ void AddCommonConjuncts(const Expr& disjunction, Exprs& conjuncts) {
                                   [&](const ExprPtr& part) { return SameExpr(*part, *candidate); });
     });
   }
-  conjuncts.insert(conjuncts.end(), common.begin(), common.end());
+  conjuncts.append_range(common);
 }
 
 // A constant that fails stays as it is: it is an error only if a row gets there.
@@ -82,7 +82,7 @@ void AddImpliedConjuncts(Exprs& conjuncts) {
   for (const ExprPtr& conjunct : conjuncts) {
     if (conjunct->As<expr::Or>() != nullptr) AddCommonConjuncts(*conjunct, implied);
   }
-  conjuncts.insert(conjuncts.end(), implied.begin(), implied.end());
+  conjuncts.append_range(implied);
 }
 
 ExprPtr ImpliedOf(const Expr& conjunct, const ColumnSet& columns) {

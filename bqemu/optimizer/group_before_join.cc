@@ -16,7 +16,7 @@ bool Counts(const AggregateCall& call) {
 // Whether it gives NULL or 0 for no rows, and its inputs are safe on rows that nobody asked about.
 bool MayRunOnAllRows(const AggregateCall& call, const ColumnSet& table) {
   constexpr std::array kNullForNoRows = {"ANY_VALUE", "AVG", "MAX", "MIN", "SUM"};
-  return (Counts(call) || std::ranges::count(kNullForNoRows, call.function->name) > 0) &&
+  return (Counts(call) || std::ranges::contains(kNullForNoRows, call.function->name)) &&
          call.filter == nullptr && std::ranges::all_of(call.inputs, [&](const ExprPtr& e) {
            return UsesOnly(*e, table) && !e->can_fail && !e->is_volatile;
          });

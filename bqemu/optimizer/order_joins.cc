@@ -171,7 +171,7 @@ class JoinOrderer {
     Flatten(std::move(node.inputs[0]), relations, conjuncts, true);
     Flatten(std::move(node.inputs[1]), relations, conjuncts, descends);
     const Exprs& own = node.As<op::Join>()->conjuncts;
-    conjuncts.insert(conjuncts.end(), own.begin(), own.end());
+    conjuncts.append_range(own);
   }
 
   // Which two relations to join next.

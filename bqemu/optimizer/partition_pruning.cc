@@ -111,6 +111,13 @@ class PartitionJudge {
     if (!FollowsColumn(tested, *column_, !spec_->is_range()) ||
         !std::ranges::all_of(others, IsKnownBeforehand))
       return std::nullopt;
+    const auto* in = e.As<expr::In>();
+    if (HasNullArgument(tested)) {
+      if (e.IsCallOf("IS NULL")) return Outcomes(count_, Outcomes::kTrue, true);
+      if (in == nullptr && !e.IsComparison()) return std::nullopt;
+      return Outcomes(count_, in != nullptr ? Outcomes::kNull | Outcomes::kFalse : Outcomes::kNull,
+                      true);
+    }
     const PlanColumn input{*column_};
     function_ = tested.As<expr::ColumnRef>() != nullptr
                     ? nullptr
@@ -118,7 +125,7 @@ class PartitionJudge {
 
     if (e.IsCallOf("IS NULL"))
       return WithNullPartition(Outcomes(count_, Outcomes::kFalse, true), Outcomes::kTrue);
-    if (const auto* in = e.As<expr::In>()) return JudgeMembership(others, in->over_array);
+    if (in != nullptr) return JudgeMembership(others, in->over_array);
     if (e.IsCallOf("=")) return JudgeMembership(others, false);
     if (e.IsCallOf("!=")) return Negated(JudgeMembership(others, false));
     constexpr std::array kOrders = {"<", "<=", ">=", ">"};
@@ -129,6 +136,14 @@ class PartitionJudge {
       return order < 2 ? below : Negated(std::move(below));
     }
     return std::nullopt;
+  }
+
+  // Then a function of the column is NULL in every partition, and has no order to go by.
+  bool HasNullArgument(const Expr& tested) const {
+    return !tested.arguments.empty() &&
+           (HasNullArgument(*tested.arguments[0]) ||
+            std::any_of(tested.arguments.begin() + 1, tested.arguments.end(),
+                        [&](const ExprPtr& e) { return EvaluateToValue(*e, run_).is_null(); }));
   }
 
   Outcomes WithNullPartition(Outcomes outcomes, uint8_t outcome) const {

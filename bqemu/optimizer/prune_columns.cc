@@ -89,7 +89,7 @@ class ColumnPruner {
                           },
                           [&](op::Unnest& unnest) {
                             const auto tests_offset = [&](const ExprPtr& e) {
-                              return std::ranges::count(e->columns, unnest.offset) > 0;
+                              return std::ranges::contains(e->columns, unnest.offset);
                             };
                             if (unnest.offset && unneeded(*unnest.offset) &&
                                 std::ranges::none_of(unnest.conjuncts, tests_offset)) {

@@ -98,8 +98,8 @@ bool RejectsNulls(const Expr& condition, const ColumnSet& columns) {
 }
 
 void Append(Conditions& to, const Conditions& more) {
-  to.filters.insert(to.filters.end(), more.filters.begin(), more.filters.end());
-  to.hints.insert(to.hints.end(), more.hints.begin(), more.hints.end());
+  to.filters.append_range(more.filters);
+  to.hints.append_range(more.hints);
 }
 
 class FilterPusher {
@@ -150,12 +150,19 @@ class FilterPusher {
                    [&](op::Aggregate& aggregate) -> ForInputs {
                      // Without keys there is a row even if no input is.
                      if (aggregate.keys.empty() || aggregate.per_parent) return {};
-                     return {DescendThrough(above, aggregate.keys, false)};
+                     // A condition must take a group's rows all or none.
+                     std::vector<Assignment> keys = aggregate.keys;
+                     std::erase_if(keys, [](const Assignment& key) {
+                       return !EqualMeansIdentical(key.value->type);
+                     });
+                     return {DescendThrough(above, keys, false)};
                    },
                    [&](op::Window& window) -> ForInputs {
                      ColumnSet keys;
                      for (const ExprPtr& key : window.partition_by) {
-                       if (const auto* column = key->As<expr::ColumnRef>()) keys.insert(column->id);
+                       const auto* column = key->As<expr::ColumnRef>();
+                       if (column != nullptr && EqualMeansIdentical(key->type))
+                         keys.insert(column->id);
                      }
                      return {DescendIfAmong(above, keys, true)};
                    },

@@ -44,7 +44,7 @@ size_t Describe(Expr& e) {
           },
           [&](const expr::GetField& node) { return node.index; },
           [&](const expr::Let& node) -> size_t {
-            const auto bound = [&](ColumnId id) { return std::ranges::count(node.ids, id) > 0; };
+            const auto bound = [&](ColumnId id) { return std::ranges::contains(node.ids, id); };
             e.columns.erase(std::remove_if(e.columns.begin(), e.columns.end(), bound),
                             e.columns.end());
             return 0;

@@ -18,9 +18,7 @@ void ForEachSubqueryOperator(const Expr& e, absl::FunctionRef<void(const Operato
 
 void AppendOutputs(const Operator& node, PlanColumns& out) {
   CheckStack();
-  const auto add = [&](const PlanColumns& columns) {
-    out.insert(out.end(), columns.begin(), columns.end());
-  };
+  const auto add = [&](const PlanColumns& columns) { out.append_range(columns); };
   const auto add_input = [&](size_t index = 0) { AppendOutputs(node.inputs[index], out); };
   const auto add_assigned = [&](const std::vector<Assignment>& assignments) {
     for (const Assignment& assignment : assignments) out.push_back(assignment.column());

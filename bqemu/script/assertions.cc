@@ -27,7 +27,7 @@ std::string ExplainFailure(Job& job, const ast::Expr& condition) {
         std::ranges::find_if(operands, [&](const ast::Expr* e) { return !evaluate(e).is_true(); });
     return failed == operands.end() ? "" : ExplainFailure(job, **failed);
   }
-  if (std::ranges::count(kComparisons, operation->symbol) == 0) return "";
+  if (!std::ranges::contains(kComparisons, operation->symbol)) return "";
   std::string notes = "left:  " + evaluate(operands[0]).ToSql() + "\nright: ";
   for (size_t i = 1; i < operands.size(); ++i)
     notes += (i > 1 ? " AND " : "") + evaluate(operands[i]).ToSql();

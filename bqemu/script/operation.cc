@@ -17,7 +17,7 @@ Outcome RunOperation(SessionState& session, const Cancellation* cancellation,
 
 ObjectName QualifyTable(std::string_view path, SessionState& session) {
   try {
-    const bool is_quoted = path.find('`') != path.npos;
+    const bool is_quoted = path.contains('`');
     return session.workspace().ResolveTable(
         ParseObjectName(is_quoted ? std::string(path) : QuotedIdentifier(path)), session.defaults);
   } catch (const Error& error) {

@@ -44,7 +44,7 @@ ProcedureCall::ProcedureCall(Job& job, const ast::CallProcedure& call) {
       if (name == nullptr || name->path.size() != 1)
         FailAt(written.position, "Procedure OUT/INOUT argument must be a variable");
       const size_t variable = job.variables().Require(name->path[0]);
-      if (std::ranges::count(outputs_, variable, &std::pair<size_t, size_t>::second) > 0) {
+      if (std::ranges::contains(outputs_, variable, &std::pair<size_t, size_t>::second)) {
         FailAt(written.position,
                "A variable cannot be passed in multiple times as OUT/INOUT arguments: %s",
                name->path[0].name);

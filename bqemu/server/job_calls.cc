@@ -93,7 +93,7 @@ std::string ConfigurationOf(const Document& request) {
   query.key = "query";
   for (const Document& item : request.AsMap()) {
     const auto is = [&](std::initializer_list<std::string_view> keys) {
-      return std::ranges::count(keys, item.key) > 0;
+      return std::ranges::contains(keys, item.key);
     };
     if (is({"kind", "maxResults", "timeoutMs", "location", "formatOptions", "requestId",
             "jobCreationMode"}))

@@ -51,8 +51,7 @@ Json Tagged(Json resource) {
 
 void CheckTag(const Call& call, const Json& current) {
   const std::string wanted = call.Header("if-match");
-  if (!wanted.empty() && wanted != "*" &&
-      wanted.find(current["etag"].get<std::string>()) == std::string::npos)
+  if (!wanted.empty() && wanted != "*" && !wanted.contains(current["etag"].get<std::string>()))
     throw HttpError(412, "conditionNotMet",
                     "Precondition check failed: the resource has changed since it was read.");
 }

@@ -55,8 +55,8 @@ Destination ReadDestination(const Document& configuration, const std::string& pr
     destination.mode = static_cast<Mode>(found - kNames.begin());
   }
   const std::vector<std::string> updates = configuration.TextsAt("schemaUpdateOptions");
-  destination.may_add_columns = std::ranges::count(updates, "ALLOW_FIELD_ADDITION") > 0;
-  destination.may_relax_columns = std::ranges::count(updates, "ALLOW_FIELD_RELAXATION") > 0;
+  destination.may_add_columns = std::ranges::contains(updates, "ALLOW_FIELD_ADDITION");
+  destination.may_relax_columns = std::ranges::contains(updates, "ALLOW_FIELD_RELAXATION");
   ReadLayout(configuration, destination.table);
   ReadFields(configuration, TableFields(), destination.table.options);
   if (const Document* properties = configuration.Find("destinationTableProperties"))
@@ -114,9 +114,8 @@ JobWork PrepareCopy(Job& job, const Document& copy) {
   return [&job, sources, operation, destination](World& world, JobOutcome& outcome) mutable {
     const Metadata metadata = world.database->metadata();
     const absl::StatusOr<TableInfo> first = metadata.GetTable(sources[0]);
-    const bool is_whole =
-        sources.size() == 1 && first.ok() &&
-        (sources[0].name + destination.table.name.name).find('$') == std::string::npos;
+    const bool is_whole = sources.size() == 1 && first.ok() &&
+                          !(sources[0].name + destination.table.name.name).contains('$');
     const bool is_new = metadata.GetTable(DecoratedName(destination.table.name).table).ok()
                             ? destination.mode == Mode::kReplace
                             : destination.may_create;

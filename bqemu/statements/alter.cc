@@ -128,13 +128,13 @@ class TableAlterer {
   void RejectIfStructural(const ColumnSchema& column, std::string_view verb,
                           Position position) const {
     const auto has_column = [&](const KeyInfo& key) {
-      return std::ranges::count(key.columns, column.name) > 0;
+      return std::ranges::contains(key.columns, column.name);
     };
     const char* role = definition_.partitioning && definition_.partitioning->slot == column.slot
                            ? "partitioning"
-                       : std::ranges::count(definition_.clustering, column.name) > 0 ? "clustering"
-                       : std::ranges::any_of(definition_.keys, has_column)           ? "key"
-                                                                                     : nullptr;
+                       : std::ranges::contains(definition_.clustering, column.name) ? "clustering"
+                       : std::ranges::any_of(definition_.keys, has_column)          ? "key"
+                                                                                    : nullptr;
     if (role != nullptr)
       FailAt(position, "Cannot %s column %s, because it is a %s column", verb, column.name, role);
   }

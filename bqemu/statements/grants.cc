@@ -14,12 +14,12 @@ using enum ObjectKind;
 void ApplyGrant(const ast::Grant& grant, const StatementContext& context, Grants& grants) {
   const Type text = TypeKind::kString;
   for (const ast::Identifier& role : grant.roles) {
-    if (role.name.find("roles/") == std::string::npos)
+    if (!role.name.contains("roles/"))
       FailAt(role.position, "Invalid role %s: it must look like `roles/bigquery.dataViewer`",
              role.name);
     for (const ast::Expr* written : grant.grantees) {
       const Value grantee = EvaluateStandalone(*written, context.analysis(), &text);
-      if (grantee.is_null() || grantee.as_string().find(':') == std::string::npos) {
+      if (grantee.is_null() || !grantee.as_string().contains(':')) {
         FailAt(written->position, "Invalid grantee %s: it must look like \"user:name@example.com\"",
                grantee.ToSql());
       }

@@ -139,7 +139,7 @@ void CheckChoice(const std::string& name, const Value& value, Position position)
        {"index_type", {"IVF", "TREE_AH"}},
        {"distance_type", {"EUCLIDEAN", "COSINE", "DOT_PRODUCT"}}});
   for (const auto& [ending, choices] : kChoices) {
-    if (name.ends_with(ending) && std::ranges::count(choices, value.as_string()) == 0)
+    if (name.ends_with(ending) && !std::ranges::contains(choices, value.as_string()))
       FailAt(position, "Invalid %s: it must be %s", name, Join(choices, " or "));
   }
 }
@@ -155,7 +155,7 @@ void Apply(const ast::Options& written, uint32_t owner, const StatementContext& 
            OptionValues& options) {
   for (const ast::Option& option : written) {
     const std::string name = AsciiLower(option.name.name);
-    if (std::ranges::count(kUnsupported, name) > 0)
+    if (std::ranges::contains(kUnsupported, name))
       NotImplemented("the option " + name, option.name.position);
     const auto* known = std::ranges::find(kOptions, name, &KnownOption::name);
     if (known == kOptions.end() || (known->owners & owner) == 0) {

@@ -216,7 +216,7 @@ void DefineClustering(const ast::Path& columns, TableDefinition& table) {
       FailAt(name.position, "CLUSTER BY STRING column %s with collation %s is not supported",
              column.name, type.collation());
     }
-    if (std::ranges::count(table.clustering, column.name) > 0)
+    if (std::ranges::contains(table.clustering, column.name))
       FailAt(name.position, "Duplicate clustering field %s", name.name);
     table.clustering.push_back(column.name);
   }

@@ -1,6 +1,7 @@
 #include "bqemu/storage/chunk_writer.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "bqemu/column/grouped_rows.h"
@@ -81,7 +82,7 @@ void CoalesceChunks(const ColumnLayout& layout, std::vector<ChunkPtr>& chunks) {
     for (size_t i = begin; i < end; ++i) batches.push_back(chunks[i]->Read(layout));
     merged.push_back(Chunk::Make(layout, batches));
   }
-  chunks.assign(std::make_move_iterator(merged.rbegin()), std::make_move_iterator(merged.rend()));
+  chunks.assign_range(merged | std::views::reverse | std::views::as_rvalue);
 }
 
 }  // namespace bqemu

@@ -118,8 +118,8 @@ class Tokenizer {
       const std::string_view word = text_.substr(start, at_ - start);
       const std::string prefix = IsQuote(Peek()) ? AsciiLower(word) : "-";
       if (prefix.empty() || prefix == "r" || prefix == "b" || prefix == "rb" || prefix == "br") {
-        token.kind = prefix.find('b') != prefix.npos ? kBytes : kString;
-        token.value = ReadQuoted(start, token.kind, prefix.find('r') != prefix.npos);
+        token.kind = prefix.contains('b') ? kBytes : kString;
+        token.value = ReadQuoted(start, token.kind, prefix.contains('r'));
       } else {
         const bool is_name = after_dot || Follows(1, "@") || Follows(1, "@@");
         token.kind = !is_name && IsReservedKeyword(word) ? kReserved : kWord;
@@ -170,7 +170,7 @@ class Tokenizer {
         {"<=", ">=", "<>", "!=", "<<", "||", "|>", "=>", "->", "@@"});
     if (std::ranges::any_of(kPairs, [&](std::string_view pair) { return At(pair); })) {
       at_ += 2;
-    } else if (std::string_view("(),.;*+-/=<>[]{}|&^~?@:$").find(Peek()) != text_.npos) {
+    } else if (std::string_view("(),.;*+-/=<>[]{}|&^~?@:$").contains(Peek())) {
       ++at_;
     } else {
       size_t after = at_;

@@ -165,7 +165,7 @@ void At(const Document& written, absl::FunctionRef<void()> body) {
   try {
     body();
   } catch (const Error& error) {
-    if (error.message().find(", line ") != std::string::npos) throw;
+    if (error.message().contains(", line ")) throw;
     written.Fail(error.message());
   }
 }

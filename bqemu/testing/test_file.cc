@@ -84,9 +84,8 @@ struct TestFile::Impl {
     conditions.options.project = test.conditions.options.project;
     conditions.options.dataset = test.conditions.options.dataset;
     const auto is_used = [&](const std::string& name) {
-      return std::ranges::any_of(suite.setup, [&](const Script& script) {
-        return script.text.find(name) != std::string::npos;
-      });
+      return std::ranges::any_of(suite.setup,
+                                 [&](const Script& script) { return script.text.contains(name); });
     };
     for (const auto& [name, text] : test.conditions.definitions) {
       if (is_used(name)) conditions.definitions[name] = text;

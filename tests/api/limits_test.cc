@@ -62,6 +62,35 @@ TEST(MemoryLimit, AChangeThatRunsOutLeavesEveryTableWhole) {
   }
 }
 
+TEST(MemoryLimit, CountsSmallBlocksAndTheStateOfAggregates) {
+  Database database({.dataset = "d", .memory_limit = size_t{8} << 20});
+  Unwrap(database.Run("CREATE TABLE t AS SELECT * FROM UNNEST(GENERATE_ARRAY(1, 2000)) AS n"));
+  const size_t at_rest = database.memory_bytes();
+  for (const char* query : {
+           "SELECT a.n, b.n AS m, a.n + b.n AS sum FROM t AS a, t AS b WHERE MOD(a.n + b.n, 5) = 0",
+           "SELECT APPROX_COUNT_DISTINCT(b.n) FROM t AS a, t AS b GROUP BY a.n",
+       }) {
+    EXPECT_THAT(database.Run(query), FailsWith("memory limit")) << query;
+    EXPECT_EQ(database.memory_bytes(), at_rest) << query;
+  }
+}
+
+TEST(MemoryLimit, IsEnoughForFewRowsThatSeemMany) {
+  Database database({.dataset = "d", .memory_limit = size_t{48} << 20});
+  Unwrap(database.Run(R"(
+      CREATE TABLE t AS SELECT x, x * 5000 AS id FROM UNNEST(GENERATE_ARRAY(1, 20000)) AS x;
+      CREATE TABLE skewed AS SELECT -1 AS x FROM t LIMIT 2000)"));
+  for (const char* query : {
+           "SELECT COUNT(DISTINCT id) AS n FROM t, UNNEST([x]) AS y LEFT JOIN skewed USING (x)",
+           R"(SELECT COUNT(ids[SAFE_ORDINAL(r)]) AS n
+              FROM (SELECT ids, RANK() OVER (ORDER BY x) AS r FROM t, (SELECT ARRAY_AGG(x) AS ids FROM t)))",
+           R"(SELECT COUNT(s.ids[SAFE_ORDINAL(r)]) AS n FROM (
+              SELECT s, RANK() OVER (ORDER BY x) AS r FROM t, (SELECT STRUCT(ARRAY_AGG(x) AS ids) AS s FROM t)))",
+       }) {
+    EXPECT_THAT(database.Run(query), HasRows("[{n: 20000}]")) << query;
+  }
+}
+
 // The function is called once, and would take hours.
 TEST(Timeout, StopsOneLongCall) {
   Database database({.timeout = std::chrono::milliseconds(200)});
@@ -74,11 +103,12 @@ TEST(Timeout, StopsOneLongCall) {
 }
 
 // Nothing follows the call that could notice the deadline in its place.
-TEST(Timeout, StopsACollationOfOneLongText) {
+TEST(Timeout, StopsWorkOnOneLongText) {
   Database database({.dataset = "d"});
   Unwrap(database.Run(R"(CREATE TABLE t AS
-      SELECT COLLATE(STRING_AGG(REPEAT('abé ', 200000)), 'und:ci') AS s FROM UNNEST(GENERATE_ARRAY(1, 30)))"));
-  for (const char* heavy : {"STRPOS(s, 'z')", "s = 'z'"}) {
+      SELECT COLLATE(STRING_AGG(REPEAT('ǆΐ㌀', 100000), ''), 'und:ci') AS s FROM UNNEST(GENERATE_ARRAY(1, 40)))"));
+  for (const char* heavy :
+       {"STRPOS(s, 'z')", "s = 'z'", "LENGTH(UPPER(s))", "LENGTH(NORMALIZE(s, NFKC))"}) {
     EXPECT_THAT(database.Run(std::string("SELECT ") + heavy + " FROM t",
                              {.timeout = std::chrono::milliseconds(20)}),
                 FailsWith("timed out"));

@@ -77,6 +77,11 @@ def test_dicts_arrow_pandas_and_parquet_load_alike(db, tmp_path):
     assert subprocess.check_output([*command, "-e", "SELECT COUNT(n) AS c FROM d.t"]) == b"c\n1\n"
 
 
+def test_an_array_that_rows_share_reaches_arrow_in_each(db):
+    result = db.run("SELECT a FROM (SELECT [1, 2] AS a), UNNEST([1, 2, 3])")
+    assert result.to_arrow().to_pylist() == [{"a": [1, 2]}] * 3
+
+
 def test_arrow_layouts(db):
     table = pa.table(
         {

@@ -6,8 +6,7 @@ BQEMU_BUILD=$(realpath "$1")
 export BQEMU_BUILD
 shift
 
-command -v npm >/dev/null || "$here/../../third_party/install.sh" nodejs npm
-npm install --prefix "$here" --no-audit --no-fund --no-package-lock --silent
+npm install --prefix "$here" --engine-strict --no-audit --no-fund --no-package-lock --silent
 python=$("$here/../../third_party/python_env.sh" "$BQEMU_BUILD")
 cd "$here"
 "$python" -B -m pytest -q -p no:cacheprovider "$@"

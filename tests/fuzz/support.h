@@ -36,7 +36,7 @@ inline Database NewDatabase() {
 }
 
 inline void RejectInternalError(std::string_view text) {
-  if (text.find("Internal error") == text.npos) return;
+  if (!text.contains("Internal error")) return;
   std::cerr << text << '\n';
   std::abort();
 }
@@ -52,6 +52,6 @@ inline void Check(const absl::Status& status) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   // A message that quoted this word would pass for a finding.
-  if (input.find("Internal") == input.npos) bqemu::fuzz::Try(input);
+  if (!input.contains("Internal")) bqemu::fuzz::Try(input);
   return 0;
 }

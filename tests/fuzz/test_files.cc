@@ -9,7 +9,7 @@
 
 void bqemu::fuzz::Try(std::string_view input) {
   // These would let a test reach files outside its folder.
-  if (input.find("data_dir") != input.npos || input.find('/') != input.npos) return;
+  if (input.contains("data_dir") || input.contains('/')) return;
   const std::string path =
       std::filesystem::temp_directory_path() / ("bqemu_" + std::to_string(getpid()) + "_test.yaml");
   std::ofstream(path) << input;

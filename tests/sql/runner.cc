@@ -101,7 +101,7 @@ class SqlTest : public testing::Test {
     Check("as usual", {});
     Check("in tiny batches on several threads", {.batch_rows = 2, .piece_rows = 3});
     // Without the optimizer no filter reaches a scan.
-    if (Join(test_.scripts, "").find("require_partition_filter") == std::string::npos)
+    if (!Join(test_.scripts, "").contains("require_partition_filter"))
       Check("without the optimizer", {.optimizes = false});
   }
 

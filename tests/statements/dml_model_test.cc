@@ -72,7 +72,7 @@ class Player {
 
   Step Merge(int64_t low, int64_t high, const std::string& source) {
     for (int64_t id = low; id <= high; ++id) {
-      if (std::ranges::count(rows, id, &Row::id) == 0) {
+      if (!std::ranges::contains(rows, id, &Row::id)) {
         rows.push_back({id, 0, "new"});
         continue;
       }

@@ -12,7 +12,7 @@ namespace {
 bool SomeOrderMatches(const std::vector<Row>& expected, const std::vector<Row>& actual,
                       double tolerance) {
   std::vector<size_t> order(actual.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   do {
     std::vector<Row> permuted;
     for (const size_t index : order) permuted.push_back(actual[index]);

@@ -75,7 +75,7 @@ bool Encoder::AppendExactNumber(Call& call, std::string& out, size_t row, bool s
   }
   std::string number;
   AppendCellText(number, column_, row);
-  const bool is_whole = number.find('.') == number.npos;
+  const bool is_whole = !number.contains('.');
   if (stringify && is_whole) {
     AppendCellJson(out, column_, row);
     return true;

@@ -90,7 +90,7 @@ std::optional<Mode> ParseMode(std::string_view keywords) {
 
 absl::Status InvalidStep(std::string_view text) {
   for (const std::string_view unsupported : {"..", "*", "@"}) {
-    if (text.substr(0, 2).find(unsupported) != text.npos) {
+    if (text.substr(0, 2).contains(unsupported)) {
       return absl::InvalidArgumentError("Unsupported operator in JSONPath: " +
                                         std::string(unsupported));
     }

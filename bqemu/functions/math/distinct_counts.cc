@@ -22,7 +22,7 @@ class SketchAccumulator : public Accumulator {
   void Resize(size_t groups) final { sketches_.resize(groups); }
 
   void Merge(Accumulator& source, Rows from, Rows to) final {
-    const std::vector<Sketch>& others = static_cast<SketchAccumulator&>(source).sketches_;
+    const auto& others = static_cast<SketchAccumulator&>(source).sketches_;
     for (size_t i = 0; i < from.size(); ++i) {
       if (!sketches_[to[i]].Merge(others[from[i]])) Fail("%s", kInvalidSketch);
     }
@@ -45,7 +45,7 @@ class SketchAccumulator : public Accumulator {
   }
 
  protected:
-  std::vector<Sketch> sketches_;
+  std::vector<Sketch, BufferAllocator<Sketch>> sketches_;
 };
 
 int CheckedPrecision(const Value& precision) {

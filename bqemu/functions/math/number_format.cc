@@ -98,7 +98,7 @@ const char* NumberFormat::Validate() const {
   }
   if (whole_.empty() && scale_ == 0)
     return "Format string must contain at least one of 'X', '0' or '9'";
-  if (exponent_ != 0 && (point_ == 'V' || whole_.find(',') != whole_.npos))
+  if (exponent_ != 0 && (point_ == 'V' || whole_.contains(',')))
     return "'EEEE' cannot appear with 'V' or a group separator";
   if (!is_hexadecimal()) return nullptr;
   if (decorated || whole_.find_first_of("9,") != whole_.npos)

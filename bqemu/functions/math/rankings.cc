@@ -72,7 +72,7 @@ class Quantiles final : public Accumulator {
     std::ranges::transform(
         other.groups_, groups_.Extend(other.groups_.size()),
         [&](RowIndex group) { return group == kNoRow ? kNoRow : mapping[group]; });
-    parts_.insert(parts_.end(), other.parts_.begin(), other.parts_.end());
+    parts_.append_range(other.parts_);
   }
 
   Column Finish(Call& call) override {

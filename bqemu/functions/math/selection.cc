@@ -43,7 +43,7 @@ void AddRowsInWantedBuckets(CellReader<Cell> cells, Rows rows, std::span<RowInde
     return (std::clamp(key_of(row), low, high) - low) >> shift;
   };
 
-  std::vector<RowIndex> counts(size_t{1} << bits);
+  Vector<RowIndex> counts(size_t{1} << bits, 0);
   for (size_t i = 0; i < rows.size(); ++i) {
     Pace(i);
     ++counts[bucket_of(rows[i])];

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <ranges>
 #include <utility>
+
+#include <absl/hash/hash.h>
 
 namespace bqemu {
 namespace {
@@ -25,6 +28,8 @@ double Sigma(double x) {
   }
   return sum;
 }
+
+constexpr auto kFilled = std::views::filter([](uint64_t slot) { return slot != 0; });
 
 }  // namespace
 
@@ -54,23 +59,35 @@ void Sketch::Serialize(std::string& out) const {
   out += {registers_.empty() ? kHashesTag : kRegistersTag, static_cast<char>(kind_),
           static_cast<char>(precision_)};
   out.append(registers_.begin(), registers_.end());
-  std::vector<uint64_t> sorted(hashes_.begin(), hashes_.end());
+  std::vector<uint64_t> sorted(std::from_range, slots_ | kFilled);
   std::ranges::sort(sorted);
   for (const uint64_t hash : sorted) out.append(reinterpret_cast<const char*>(&hash), sizeof hash);
 }
 
+uint64_t& Sketch::SlotFor(uint64_t hash) {
+  const size_t mask = slots_.size() - 1;
+  size_t at = absl::Hash<uint64_t>()(hash) & mask;
+  while (slots_[at] != hash && slots_[at] != 0) at = (at + 1) & mask;
+  return slots_[at];
+}
+
 void Sketch::AddExactly(uint64_t hash) {
-  hashes_.insert(hash);
-  if (hashes_.size() > size_t{1} << (precision_ - 2)) UseRegisters();
+  if (4 * hash_count_ >= 3 * slots_.size()) {
+    const Slots old = std::exchange(slots_, Slots(std::max<size_t>(4, 2 * slots_.size())));
+    for (const uint64_t kept : old | kFilled) SlotFor(kept) = kept;
+  }
+  hash = std::max<uint64_t>(hash, 1);
+  if (std::exchange(SlotFor(hash), hash) == 0 && ++hash_count_ > size_t{1} << (precision_ - 2))
+    UseRegisters();
 }
 
 void Sketch::UseRegisters() {
   registers_.resize(size_t{1} << precision_);
-  for (const uint64_t hash : std::exchange(hashes_, {})) Add(hash);
+  for (const uint64_t hash : std::exchange(slots_, {}) | kFilled) Add(hash);
 }
 
 void Sketch::AddAll(const Sketch& other) {
-  for (const uint64_t hash : other.hashes_) Add(hash);
+  for (const uint64_t hash : other.slots_ | kFilled) Add(hash);
   if (other.registers_.empty()) return;
   UseRegisters();
   if (other.precision_ == precision_) {
@@ -102,7 +119,7 @@ bool Sketch::Merge(const Sketch& other) {
 }
 
 int64_t Sketch::Estimate() const {
-  if (registers_.empty()) return std::ssize(hashes_);
+  if (registers_.empty()) return static_cast<int64_t>(hash_count_);
   std::array<int64_t, 65> counts{};
   for (const uint8_t rank : registers_) ++counts[rank];
   const auto size = static_cast<double>(registers_.size());

@@ -7,8 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
-
+#include "bqemu/base/buffer_allocator.h"
 #include "bqemu/types/type.h"
 
 namespace bqemu {
@@ -26,7 +25,7 @@ class Sketch {
 
   void Serialize(std::string& out) const;
 
-  bool empty() const { return hashes_.empty() && registers_.empty(); }
+  bool empty() const { return slots_.empty() && registers_.empty(); }
 
   void Add(uint64_t hash) {
     if (registers_.empty()) return AddExactly(hash);
@@ -44,16 +43,22 @@ class Sketch {
   int64_t Estimate() const;
 
  private:
+  using Slots = std::vector<uint64_t, BufferAllocator<uint64_t>>;
+
+  uint64_t& SlotFor(uint64_t hash);
   void AddExactly(uint64_t hash);
   void UseRegisters();
   void AddAll(const Sketch& other);
 
   TypeKind kind_ = TypeKind::kInt64;
   int precision_ = kDefaultPrecision;
-  absl::flat_hash_set<uint64_t> hashes_;
+
+  // The hashes, among zeros. Abseil's set would not survive the memory limit's exception.
+  Slots slots_;
+  size_t hash_count_ = 0;
 
   // For each prefix of `precision_` bits, the latest place of the first 1 after it in any hash.
-  std::vector<uint8_t> registers_;
+  std::vector<uint8_t, BufferAllocator<uint8_t>> registers_;
 };
 
 }  // namespace bqemu

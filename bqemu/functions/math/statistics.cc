@@ -84,7 +84,7 @@ class MomentAccumulator final : public Accumulator {
   MomentAccumulator(Statistic statistic, bool of_sample)
       : statistic_(statistic), of_sample_(of_sample), width_(statistic == kCorrelation ? 3 : 1) {}
 
-  void Resize(size_t groups) override { moments_.resize(groups * width_); }
+  void Resize(size_t groups) override { moments_.resize(groups * width_, {}); }
 
   void Update(Rows groups, std::span<const Column> arguments) override {
     const CellReader<T> xs = arguments.front().Read<T>();
@@ -105,7 +105,7 @@ class MomentAccumulator final : public Accumulator {
   }
 
   void Merge(Accumulator& source, Rows from, Rows to) override {
-    const std::vector<Moments<T>>& others = static_cast<MomentAccumulator&>(source).moments_;
+    const Vector<Moments<T>>& others = static_cast<MomentAccumulator&>(source).moments_;
     for (size_t i = 0; i < from.size(); ++i) {
       for (size_t j = 0; j < width_; ++j)
         moments_[to[i] * width_ + j].Merge(others[from[i] * width_ + j]);
@@ -138,7 +138,7 @@ class MomentAccumulator final : public Accumulator {
   Statistic statistic_;
   bool of_sample_;
   size_t width_;
-  std::vector<Moments<T>> moments_;
+  Vector<Moments<T>> moments_;
 };
 
 template <typename T, Statistic kStatistic, bool kOfSample>

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include <unicode/uchar.h>
 #include <unicode/ucol.h>
 #include <unicode/uiter.h>
 #include <unicode/usearch.h>
@@ -13,6 +14,7 @@
 
 #include "bqemu/base/error.h"
 #include "bqemu/base/text.h"
+#include "bqemu/functions/text/passages.h"
 #include "bqemu/functions/text/units.h"
 
 namespace bqemu {
@@ -83,6 +85,21 @@ std::vector<Occurrence> AsciiOccurrences(std::string_view text, std::string_view
   for (size_t at = FindText(text, needle); at != kNotFound; at = FindText(text, needle, at + 1))
     found.push_back({at, at + needle.size()});
   return found;
+}
+
+// A letter, digit or symbol that has a weight and joins no other of its like.
+bool StandsAlone(char32_t c) {
+  if (c < 0x80) return c >= ' ' && c <= '~';
+  constexpr uint32_t kKinds = U_GC_LC_MASK | U_GC_LO_MASK | U_GC_ND_MASK | U_GC_SO_MASK;
+  const int32_t joining = u_getIntPropertyValue(c, UCHAR_GRAPHEME_CLUSTER_BREAK);
+  return (U_GET_GC_MASK(c) & kKinds) != 0 &&
+         (joining == U_GCB_OTHER || joining == U_GCB_LV || joining == U_GCB_LVT) &&
+         u_hasBinaryProperty(c, UCHAR_LOGICAL_ORDER_EXCEPTION) == 0 &&
+         u_hasBinaryProperty(c, UCHAR_DEFAULT_IGNORABLE_CODE_POINT) == 0;
+}
+
+bool MayCutForSearch(char32_t before, char32_t after) {
+  return after == ' ' || (StandsAlone(before) && StandsAlone(after));
 }
 
 // Turns rising UTF-16 offsets into UTF-8 ones.
@@ -157,12 +174,12 @@ std::vector<Occurrence> CollatedOccurrences(std::string_view text, std::string_v
     return AsciiOccurrences(AsciiLower(text), AsciiLower(needle));
   std::u16string wide_needle;
   AssignUtf16(wide_needle, needle);
-  // Long text is searched in parts that overlap. A match has no more spaces than the needle has
-  // collation elements.
+  // Long text is searched in parts that overlap. A match has no more places to cut than the needle
+  // has collation elements.
   constexpr size_t kMostElementsOfUnit = 18;
   const auto past_any_match = [&](size_t at) {
     for (size_t i = 0; at < text.size() && i <= kMostElementsOfUnit * wide_needle.size(); ++i)
-      at = text.find(' ', at + 1);
+      at = NextCut(text, at, MayCutForSearch);
     return std::min(at, text.size());
   };
   std::vector<Occurrence> found;

@@ -6,6 +6,7 @@
 
 #include "bqemu/functions/lift.h"
 #include "bqemu/functions/text/families.h"
+#include "bqemu/functions/text/passages.h"
 #include "bqemu/functions/text/units.h"
 
 // Letter case.
@@ -37,6 +38,14 @@ void AssignFlipped(std::string& out, std::string_view text) {
   }
 }
 
+// Only a capital sigma looks at its neighbours, and it looks past those that letter case ignores.
+bool MayCutForCase(char32_t before, char32_t after) {
+  const auto stops_sigma = [](char32_t c) {
+    return c != U'Σ' && u_hasBinaryProperty(c, UCHAR_CASE_IGNORABLE) == 0;
+  };
+  return stops_sigma(before) && stops_sigma(after);
+}
+
 template <typename Text, bool kUpper>
 Text ChangeCase(Call& call, Text text) {
   std::string& out = call.scratch();
@@ -46,7 +55,7 @@ Text ChangeCase(Call& call, Text text) {
   }
   icu::StringByteSink sink(&out);
   UErrorCode status = U_ZERO_ERROR;
-  ForEachPassage(text, [&](std::string_view passage) {
+  ForEachPassage(text, kUpper ? CutAnywhere : MayCutForCase, [&](std::string_view passage) {
     (kUpper ? icu::CaseMap::utf8ToUpper("", 0, passage, sink, nullptr, status)
             : icu::CaseMap::utf8ToLower("", 0, passage, sink, nullptr, status));
   });

@@ -7,6 +7,7 @@
 #include "bqemu/functions/text/families.h"
 #include "bqemu/functions/text/json_text.h"
 #include "bqemu/functions/text/letters.h"
+#include "bqemu/functions/text/passages.h"
 #include "bqemu/functions/text/units.h"
 
 // Unicode's normal forms, and CONTAINS_SUBSTR, which searches in one.
@@ -33,7 +34,13 @@ struct NormalForm {
     const Normalizer2* normalizer = instance(status);
     if (normalizer == nullptr) InternalError(u_errorName(status));
     icu::StringByteSink sink(&out);
-    ForEachPassage(text, [&](std::string_view passage) {
+    const auto may_cut = [&](char32_t, char32_t c) {
+      return normalizer->hasBoundaryBefore(c) != 0;
+    };
+    ForEachPassage(text, may_cut, [&](std::string_view passage) {
+      // ICU takes quadratic time to put marks in order.
+      if (passage.size() > 2 * kPassageBytes + U8_MAX_LENGTH)
+        Fail("Cannot normalize a character that has more than 8 KiB of combining marks");
       normalizer->normalizeUTF8(0, passage, sink, nullptr, status);
     });
     return out;
@@ -48,7 +55,7 @@ struct NormalForm {
     Normalize(text, normal);
     UErrorCode status = U_ZERO_ERROR;
     icu::StringByteSink sink(&out);
-    ForEachPassage(normal, [&](std::string_view passage) {
+    ForEachPassage(normal, CutAnywhere, [&](std::string_view passage) {
       icu::CaseMap::utf8Fold(0, passage, sink, nullptr, status);
     });
     return out;

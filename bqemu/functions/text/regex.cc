@@ -1,21 +1,31 @@
 #include "bqemu/functions/text/regex.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
+#include <span>
 #include <string>
 
 #include <re2/re2.h>
+#include <unicode/utf8.h>
+
+#include "bqemu/base/error.h"
 
 namespace bqemu {
 
 // Every search locks its RE2, so threads get copies of their own.
 class Regex::Automata {
  public:
-  Automata(std::string_view pattern, bool is_utf8) : pattern_(pattern) {
+  Automata(std::string_view pattern, bool is_utf8)
+      : pattern_(pattern),
+        may_cut_characters_(is_utf8 && (pattern.contains("\\B") || pattern.contains("\\C"))) {
     options_.set_log_errors(false);
     options_.set_encoding(is_utf8 ? RE2::Options::EncodingUTF8 : RE2::Options::EncodingLatin1);
   }
+
+  // Even in UTF-8, RE2 lets \B match between two bytes of a character, and \C take one of them.
+  bool may_cut_characters() const { return may_cut_characters_; }
 
   const RE2& ForThisThread() {
     static std::atomic<size_t> threads = 0;
@@ -32,6 +42,7 @@ class Regex::Automata {
   };
 
   std::string pattern_;
+  bool may_cut_characters_;
   RE2::Options options_;
   std::array<Copy, 16> copies_;
 };
@@ -50,14 +61,25 @@ absl::StatusOr<Regex> Regex::Compile(std::string_view pattern, bool is_utf8) {
 
 bool RegexScanner::FindWithAutomaton(size_t offset) {
   std::array<re2::StringPiece, Captures().size() / 2> groups;
-  if (!regex_.automata_->ForThisThread().Match(text_, offset, text_.size(), RE2::UNANCHORED,
-                                               groups.data(), captured_)) {
-    return false;
+  const bool may_cut = regex_.automata_->may_cut_characters();
+  const auto cuts = [&](size_t at) {
+    return may_cut && at < text_.size() && U8_IS_TRAIL(text_[at]);
+  };
+  const size_t wanted = std::max<size_t>(captured_, may_cut ? 1 : 0);
+  for (;; offset = begin() + 1) {
+    if (!regex_.automata_->ForThisThread().Match(text_, offset, text_.size(), RE2::UNANCHORED,
+                                                 groups.data(), wanted)) {
+      return false;
+    }
+    for (size_t i = 0; i < wanted; ++i) {
+      captures_[2 * i] = groups[i].data() == nullptr ? kNotFound : groups[i].data() - text_.data();
+      captures_[2 * i + 1] = captures_[2 * i] + groups[i].size();
+    }
+    if (!may_cut || !cuts(begin())) break;
+    CheckInterruption();
   }
-  for (size_t i = 0; i < captured_; ++i) {
-    captures_[2 * i] = groups[i].data() == nullptr ? kNotFound : groups[i].data() - text_.data();
-    captures_[2 * i + 1] = captures_[2 * i] + groups[i].size();
-  }
+  if (std::ranges::any_of(std::span(captures_).first(2 * captured_), cuts))
+    Fail("A regular expression's \\C matched part of a character; use BYTES to match bytes");
   return true;
 }
 

@@ -40,7 +40,7 @@ size_t BitParallelDistance(std::string_view shorter, std::string_view longer) {
 size_t BandedDistance(std::u32string_view a, std::u32string_view b, size_t most) {
   if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= most) return most;
   std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (size_t i = 1; i <= a.size(); ++i) {
     CheckInterruption();
     const size_t first = i > most ? i - most : 1;

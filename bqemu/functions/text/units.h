@@ -95,16 +95,6 @@ void AppendUnit(std::string& out, char32_t unit) {
   out += static_cast<char>(unit);
 }
 
-// Cuts long text before spaces, across which neither letter case nor a normal form has any effect.
-template <typename Visit>
-void ForEachPassage(std::string_view text, Visit visit) {
-  for (size_t end = 0; (end = text.find(' ', kStretch)) != kNotFound; text.remove_prefix(end)) {
-    visit(text.substr(0, end));
-    CheckInterruption();
-  }
-  visit(text);
-}
-
 // The offset of the first `needle` that starts at or after `from`, or kNotFound.
 inline size_t FindText(std::string_view text, std::string_view needle, size_t from = 0) {
   constexpr size_t kLongNeedle = 32;  // Past this, only memmem's linear worst case will do.

@@ -114,7 +114,7 @@ absl::StatusOr<Pattern> ParseCastFormat(std::string_view format) {
     if (cursor.Take(' ')) {
       if (pattern.empty() || pattern.back().field != kSpace) pattern.push_back({kSpace});
       pattern.back().text += c;
-    } else if (std::string_view("-./,';:").find(c) != std::string_view::npos) {
+    } else if (std::string_view("-./,';:").contains(c)) {
       cursor.Skip(1);
       pattern.push_back({.text = {c}});
     } else if (cursor.Take('"')) {
@@ -149,7 +149,7 @@ absl::Status CheckFormatModel(const Pattern& pattern) {
     seen.push_back(&element);
   }
   const auto has = [&](TimeField field) {
-    return std::ranges::count(seen, field, &PatternElement::field) > 0;
+    return std::ranges::contains(seen, field, &PatternElement::field);
   };
   if (has(kHourOfHalfDay) == has(kMeridiem)) return absl::OkStatus();
   return absl::InvalidArgumentError(

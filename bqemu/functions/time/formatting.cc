@@ -76,7 +76,7 @@ struct CastOutput {
 struct PercentInput {
   static absl::StatusOr<PercentInput> Prepare(String format) {
     const Pattern pattern = ParsePercentFormat(format, kAllFields);
-    if (std::ranges::count(pattern, PatternElement::Letters::kLower, &PatternElement::letters) > 0)
+    if (std::ranges::contains(pattern, PatternElement::Letters::kLower, &PatternElement::letters))
       return absl::InvalidArgumentError("Invalid format element: %P cannot be parsed; use %p");
     return PercentInput{UsedFields(pattern), PatternReader(pattern, Notation::kPercent)};
   }
