@@ -97,17 +97,19 @@ std::pair<const Record*, size_t> FindKnownHeader(const Sample& sample, const Sch
   return best;
 }
 
-// A word above lines like "a;b" heads a column of lists, rather than being a title.
-bool IsOneColumnOfLists(const Sample& sample) {
+bool IsPhrase(const Record& record) { return record.filled == 1 && record.cells[0].contains(' '); }
+
+// One cell above lines like "a;b" may head a column of lists, rather than be a title.
+bool MayBeOneColumnOfLists(const Sample& sample) {
   const Record& first = sample.records[0];
   return (sample.separator == ';' || sample.separator == '|') && first.cells.size() == 1 &&
-         !first.precedes_blank && !first.cells[0].contains(' ') &&
-         std::ranges::none_of(sample.records, &Record::has_data);
+         !first.precedes_blank && std::ranges::none_of(sample.records, &Record::has_data);
 }
 
 Sample ChooseSeparator(std::string_view text, CsvDialect dialect, const Schema* schema) {
   const auto merit = [&](const Sample& sample) {
-    const bool splits = sample.width > 1 && !IsOneColumnOfLists(sample);
+    const bool splits =
+        sample.width > 1 && (!MayBeOneColumnOfLists(sample) || IsPhrase(sample.records[0]));
     return std::tuple(FindKnownHeader(sample, schema).second, splits ? sample.records_of_width : 0,
                       splits ? sample.width : 0);
   };
@@ -133,7 +135,11 @@ bool HasSpacedSeparators(const Record& header, char separator) {
   return header.cells.size() > 1 && line.substr(line.find(separator) + 1).starts_with(' ');
 }
 
-bool IsPhrase(const Record& record) { return record.filled == 1 && record.cells[0].contains(' '); }
+[[noreturn]] void RejectDoubtfulHeader(const Record& record, const Source& source) {
+  source.FailAt(record.begin, "",
+                "this may be the header below a title, or a row of data below the header; say "
+                "which row is the header with --header-row=N");
+}
 
 // The first record that is not a title. To pass one over, there must be a sign that it is one.
 const Record& GuessHeader(const Sample& sample, const Source& source) {
@@ -142,26 +148,49 @@ const Record& GuessHeader(const Sample& sample, const Source& source) {
   const size_t fullest = std::min(std::ranges::max_element(records, {}, &Record::filled)->filled,
                                   std::max<size_t>(sample.width, 2));
   if (fullest == 1) {
-    const bool has_title =
-        records.size() > 2 && !records[1].has_data && IsPhrase(records[0]) &&
-        (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data));
-    return records[has_title ? 1 : 0];
+    if (records.size() > 2 && !records[1].has_data && IsPhrase(records[0]) &&
+        (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data)))
+      RejectDoubtfulHeader(records[1], source);
+    return records[0];
   }
   const auto full =
       std::ranges::find_if(records, [&](const Record& each) { return IsFull(each, fullest); });
   if (full == records.begin()) return *full;
   const Record& above = full[-1];
   const bool heads_data = !full->has_data && full + 1 != records.end() && full[1].has_data;
-  const bool follows_phrases =
-      std::all_of(records.begin(), full, IsPhrase) && !HasSpacedSeparators(*full, sample.separator);
-  if (above.precedes_blank || heads_data || follows_phrases) return *full;
+  const bool follows_phrases = std::all_of(records.begin(), full, IsPhrase) &&
+                               !HasSpacedSeparators(*full, sample.separator) &&
+                               !MayBeOneColumnOfLists(sample);
   const bool is_as_wide = above.cells.size() == full->cells.size() && !above.has_data;
-  if (is_as_wide && (full->has_data || (2 * above.filled > fullest && &above == records.data())))
-    return above;
-  if (full->has_data) return *full;
-  source.FailAt(full->begin, "",
-                "this may be the header below a title, or a row with more cells than the header "
-                "above it; say which row is the header with --header-row=N");
+  const bool is_nearly_full = is_as_wide && 2 * above.filled > fullest && &above == records.data();
+  if (above.precedes_blank || follows_phrases || (heads_data && !is_nearly_full)) return *full;
+  if (is_as_wide && (full->has_data || (is_nearly_full && !heads_data))) return above;
+  if (!full->has_data) RejectDoubtfulHeader(*full, source);
+  return *full;
+}
+
+// One word that names a column may also be a value, with the real header and other rows above it.
+const Record* FindSureHeader(const Sample& sample, const Schema* schema, const Source& source) {
+  const auto [header, names] = FindKnownHeader(sample, schema);
+  const auto is_row = [&](const Record& above) {
+    return above.filled >= header->filled && !IsPhrase(above);
+  };
+  if (names == 1 && header > sample.records.data() + 1 &&
+      std::any_of(sample.records.data() + 1, header, is_row))
+    RejectDoubtfulHeader(*header, source);
+  return header;
+}
+
+// As the first line ends.
+char FindLineEnd(std::string_view text, char quote) {
+  bool is_quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    is_quoted = is_quoted != (text[at] == quote);
+    if (is_quoted || (text[at] != '\r' && text[at] != '\n')) continue;
+    const size_t next = text.find_first_not_of('\r', at);
+    return next != text.npos && text[next] == '\n' ? '\n' : '\r';
+  }
+  return text.contains('\n') ? '\n' : '\r';
 }
 
 // As BigQuery's detection has it: a header differs in kind from the rows.
@@ -200,10 +229,12 @@ void RejectTotals(const Source& source, const Sample& sample, const Record& head
 }  // namespace
 
 CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOptions& options) {
-  const std::string_view start = source.bytes.substr(0, kSampledBytes);
   CsvLayout layout{{.quote = options.quote}};
   CsvDialect& dialect = layout.dialect;
-  if (!start.contains('\n') && start.contains('\r')) dialect.line_end = '\r';
+  dialect.line_end = FindLineEnd(source.bytes.substr(0, kSampledBytes), dialect.quote);
+  std::string_view text = source.bytes;
+  // Editors add one, whatever the other lines end in.
+  if (dialect.line_end == '\r' && text.ends_with('\n')) text.remove_suffix(1);
 
   const bool has_no_header = options.leading_rows == 0;
   const bool by_position =
@@ -211,7 +242,7 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   std::optional<char> separator = options.separator;
   const size_t leading_rows = options.leading_rows.value_or(0);
   layout.data = SkipPreamble(
-      source.bytes, dialect, separator,
+      text, dialect, separator,
       by_position || has_no_header ? leading_rows : std::max<size_t>(leading_rows, 1) - 1);
   layout.header = layout.data.data();
   const bool detects_separator =
@@ -229,7 +260,7 @@ CsvLayout FindCsvLayout(const Source& source, const Schema* schema, const ReadOp
   if (sample.records.empty()) return layout;
 
   const bool is_first = options.leading_rows || options.as_bigquery;
-  const Record* known = is_first ? nullptr : FindKnownHeader(sample, schema).first;
+  const Record* known = is_first ? nullptr : FindSureHeader(sample, schema, source);
   const Record& header = is_first           ? sample.records[0]
                          : known != nullptr ? *known
                                             : GuessHeader(sample, source);

@@ -74,7 +74,7 @@ CsvScanner::Fault CsvScanner::ReadRecord(std::vector<RawCell>& cells) {
     } else {
       const char* start = next_;
       const char* stop = next_ = FindCellEnd(start);
-      if (stop != start && stop[-1] == '\r' && (stop == end_ || *stop == '\n')) --stop;
+      while (stop != start && stop[-1] == '\r' && (next_ == end_ || *next_ == '\n')) --stop;
       // In place: a copy would have to wait for the parts to be stored.
       RawCell& cell = cells.emplace_back();
       cell.origin = cell.data = start;

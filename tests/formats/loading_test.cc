@@ -91,12 +91,22 @@ TEST_F(LoadingTest, LabelsThatWouldBecomeOneNumberStayText) {
 TEST_F(LoadingTest, NoRowIsTakenForATitleOrABlank) {
   EXPECT_EQ(Load("a.csv", ",score\nann,good\nbob,bad\n"),
             "<string_field_0 STRING, score STRING> ann|good bob|bad");
-  EXPECT_EQ(Load("a.csv", "Exported by,bob,\nname,city,n\nann,Oslo,1"),
-            "<name STRING, city STRING, n INT64> ann|Oslo|1");
+  EXPECT_EQ(Load("a.csv", "Exported by,bob,,\nname,city,m,n\nann,Oslo,1,2"),
+            "<name STRING, city STRING, m INT64, n INT64> ann|Oslo|1|2");
   for (const char* unclear :
-       {"name\nann\nSmith, John\nDoe, Jane\n", "name,,\nann,Oslo,x\nbob,Rome,y\n"})
-    EXPECT_THAT(Load("a.csv", unclear), HasSubstr("--header-row"));
+       {"name\nann\nSmith, John\nDoe, Jane\n", "name,,\nann,Oslo,x\nbob,Rome,y\n",
+        "Zip Code\nunknown\n12345\n23456\n", "Full Name\n\nAl\nBo\nCy\n", "Tag List\na;b\nc;d\n",
+        "name,code,\nAl,X,note\nBo,7,n\n"})
+    EXPECT_THAT(Load("a.csv", unclear), HasSubstr("--header-row")) << unclear;
+  EXPECT_THAT(Load("a.csv", "full_name\nAl\nName\nCy\n", "name STRING"), HasSubstr("--header-row"));
+  EXPECT_EQ(Load("a.csv", "Staff list\n\nName\nCy\n", "name STRING"), "<name STRING> Cy");
   EXPECT_EQ(Load("a.csv", "v\na\n\"\"\n\nb\n"), "<v STRING> a  b");
+}
+
+TEST_F(LoadingTest, CarriageReturnsEndLinesAndNothingElse) {
+  for (const char* saved : {"id,name\r\r\n1,Al\r\r\n2,\r\r\n", "id,name\r1,Al\r2,\n"})
+    EXPECT_EQ(Load("a.csv", saved), "<id INT64, name STRING> 1|Al 2|NULL") << saved;
+  EXPECT_EQ(Load("a.csv", "id,name\r1,\"A\nl\"\r"), "<id INT64, name STRING> 1|A\nl");
 }
 
 TEST_F(LoadingTest, CodesAndWordsKeepTheirSpelling) {
