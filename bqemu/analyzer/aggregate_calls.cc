@@ -24,14 +24,6 @@ void CheckModifiersAllowed(const Function& function, const ast::Call& call, Posi
   }
 }
 
-// The most that one can say of MIN and MAX under a collation: any value with the extreme key.
-void KeepExtremeByKey(AggregateCall& call, const ExprPtr& key, bool max) {
-  call.function = &BuiltinFunction("ANY_VALUE");
-  call.overload = call.function->overloads.data();
-  call.modifiers = {.having_max = max};
-  call.inputs = {call.inputs[0], key};
-}
-
 // ANY_VALUE(x HAVING MAX y) need keep only the best row so far. That fails for FLOAT64, where MAX
 // prefers NaN though it sorts first.
 void PreferSingleBestRow(AggregateCall& call) {
@@ -118,9 +110,9 @@ AggregateCall ResolveCallAndModifiers(const Context& context, const Function& fu
       function.has(Function::kNullHandling)
           ? call.ignore_nulls.value_or(function.has(Function::kIgnoresNullsByDefault))
           : call.limit != nullptr;
-  if (!bound.collation.empty() && (function.name == "MIN" || function.name == "MAX") &&
-      call.having == nullptr) {
-    KeepExtremeByKey(planned, CollationKey(inputs[0]), function.name == "MAX");
+  if (!bound.collation.empty() && (function.name == "MIN" || function.name == "MAX")) {
+    planned.function = &BuiltinFunction("$COLLATED_" + function.name);
+    planned.overload = planned.function->overloads.data();
   }
   for (const ExprPtr& input : inputs) {
     if (UsesAny(*input, context.analyzer.with_variables))

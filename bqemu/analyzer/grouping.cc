@@ -163,21 +163,17 @@ void Restater::Add(const ExprPtr& before, ExprPtr after) {
   replacements_.emplace(before, std::move(after));
 }
 
+// An alias is the very expression that it names. What merely looks like a key is computed afresh
+// if it can be. That shows in grouping sets.
 ExprPtr Restater::Apply(const ExprPtr& e, std::string_view clause) const {
   const auto found = replacements_.find(e);
-  return found != replacements_.end() && found->first == e ? found->second : Replace(e, clause);
-}
-
-// What merely looks like a key is computed afresh if it can be. That shows in grouping sets.
-ExprPtr Restater::Replace(const ExprPtr& e, std::string_view clause) const {
+  if (found != replacements_.end() && found->first == e) return found->second;
   if (e->is_invariant()) return e;
   const bool is_path = e->As<expr::ColumnRef>() != nullptr || e->As<expr::GetField>() != nullptr;
-  if (const auto found = replacements_.find(e);
-      found != replacements_.end() && (is_path || UsesAny(*e, lost_))) {
+  if (found != replacements_.end() && (is_path || UsesAny(*e, lost_))) {
     return found->second;
   }
-  if (e->As<expr::ColumnRef>() == nullptr)
-    return MapArguments(e, [&](const ExprPtr& argument) { return Replace(argument, clause); });
+  if (e->As<expr::ColumnRef>() == nullptr) return ApplyToArguments(e, clause);
   if (!lost_.contains(IdOf(e))) return e;
   std::string name;
   for (const RangeVariable& range : names_.ranges) {
@@ -189,6 +185,15 @@ ExprPtr Restater::Replace(const ExprPtr& e, std::string_view clause) const {
   }
   FailAt(e->position, "%s expression references %s which is %s", clause,
          name.empty() ? "a column" : name, complaint_);
+}
+
+// The uses of an alias of something volatile must stay one expression, to get one value.
+ExprPtr Restater::ApplyToArguments(const ExprPtr& e, std::string_view clause) const {
+  if (const auto known = restated_volatiles_.find(e); known != restated_volatiles_.end())
+    return known->second;
+  ExprPtr restated = MapArguments(e, [&](const ExprPtr& each) { return Apply(each, clause); });
+  if (e->is_volatile) restated_volatiles_.emplace(e, restated);
+  return restated;
 }
 
 Restater Group(Analyzer& analyzer, Operator& plan, const Names& names, const GroupKeys& keys,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -37,12 +38,13 @@ class Restater {
   ExprPtr Apply(const ExprPtr& e, std::string_view clause) const;
 
  private:
-  ExprPtr Replace(const ExprPtr& e, std::string_view clause) const;
+  ExprPtr ApplyToArguments(const ExprPtr& e, std::string_view clause) const;
 
   const Names& names_;
   ColumnSet lost_;  // Less those that are replaced as they are.
   std::string_view complaint_;
   ExprMap<ExprPtr> replacements_;
+  mutable std::map<ExprPtr, ExprPtr> restated_volatiles_;
 };
 
 // Puts the aggregation on top of `plan`, whose columns have `names`.

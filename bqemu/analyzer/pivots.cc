@@ -54,6 +54,9 @@ void RejectValueTable(const Relation& input, std::string_view what, Position pos
 Relation ResolvePivot(Analyzer& analyzer, Relation input, const ast::Pivot& pivot,
                       const Scope& scope, Position position) {
   RejectValueTable(input, "PIVOT", position);
+  // Fields of one STRUCT row become columns, so that using one does not count as using all.
+  for (NamedColumn& column : input.names.columns)
+    column.value = Extend(analyzer, input.plan, column.value);
   const Scope inner(scope, &input.names, analyzer.level());
   const ExprPtr written_key = Resolve({analyzer, inner, "PIVOT"}, *pivot.key);
   if (!written_key->type.SupportsGrouping())

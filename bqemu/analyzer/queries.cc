@@ -98,11 +98,12 @@ Relation Project(Analyzer& analyzer, Operator plan, NamedColumns columns) {
   project.assignments.reserve(columns.size());
   ColumnSet passed;
   for (NamedColumn& column : columns) {
-    if (!IsOwnColumn(analyzer, column.value)) {
+    // Two names for one column must part, since grouping or PIVOT may treat them differently.
+    if (IsOwnColumn(analyzer, column.value) && passed.insert(IdOf(column.value)).second) {
+      project.assignments.push_back({IdOf(column.value), column.value});
+    } else {
       const PlanColumn computed = analyzer.NewColumn(column.value->type);
       project.assignments.push_back({computed.id, std::exchange(column.value, MakeRef(computed))});
-    } else if (passed.insert(IdOf(column.value)).second) {
-      project.assignments.push_back({IdOf(column.value), column.value});
     }
   }
   plan.Stack(std::move(project));

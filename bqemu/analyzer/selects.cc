@@ -70,7 +70,10 @@ class SelectBuilder {
     ComputeVolatileItems();
     if (having_ != nullptr) input_.plan.Stack(op::Filter{{having_}});
     StackWindows();
-    if (qualify_ != nullptr) input_.plan.Stack(op::Filter{{qualify_}});
+    if (qualify_ != nullptr) {
+      ComputeItems([](const Expr& e) { return e.is_volatile; });
+      input_.plan.Stack(op::Filter{{qualify_}});
+    }
     if (select.distinct) {
       const Restater distinct = Deduplicate(analyzer_, input_.plan, input_.names, items_.columns,
                                             "SELECT DISTINCT", select.position);
@@ -118,12 +121,16 @@ class SelectBuilder {
   Relation PipeExtend(const ast::Select& select) {
     AddItems(select.items, "pipe EXTEND", false);
     StackWindows();
+    std::vector<Assignment> added;
     for (NamedColumn& column : items_.columns) {
       std::erase_if(input_.names.ranges, [&](const RangeVariable& range) {
         return EqualsIgnoreCase(range.name, column.name);
       });
-      input_.names.columns.push_back({column.name, Extend(analyzer_, input_.plan, column.value)});
+      const PlanColumn own = analyzer_.NewColumn(column.value->type);
+      added.push_back({own.id, column.value});
+      input_.names.columns.push_back({column.name, MakeRef(own, column.value->position)});
     }
+    input_.plan.Stack(op::Project{std::move(added), true});
     input_.value = nullptr;
     return std::move(input_);
   }

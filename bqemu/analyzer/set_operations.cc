@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "bqemu/analyzer/expressions.h"
 #include "bqemu/analyzer/grouping.h"
@@ -22,22 +26,34 @@ std::string_view NameOf(Kind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+// The columns of one input, by their names in capitals.
+using ColumnIndex = absl::flat_hash_map<std::string, NamedColumns>;
+
+const NamedColumn* Find(const ColumnIndex& index, const ast::Identifier& name) {
+  const auto found = index.find(AsciiUpper(name.name));
+  return found == index.end() ? nullptr : FindColumn(found->second, name);
+}
+
 std::vector<std::string> ChooseNames(const ast::SetOperator& op,
-                                     const std::vector<NamedColumns>& inputs, Position position) {
+                                     const std::vector<NamedColumns>& inputs,
+                                     std::span<const ColumnIndex> indexes, Position position) {
+  absl::flat_hash_map<std::string, size_t> counts;
   const auto count_having = [&](const std::string& name) {
-    return static_cast<size_t>(std::ranges::count_if(inputs, [&](const NamedColumns& input) {
-      return FindColumn(input, {name, position}) != nullptr;
-    }));
+    const auto [entry, is_uncounted] = counts.try_emplace(AsciiUpper(name));
+    for (size_t i = 0; is_uncounted && i < indexes.size(); ++i)
+      entry->second += Find(indexes[i], {name, position}) != nullptr ? 1 : 0;
+    return entry->second;
   };
   std::vector<std::string> names;
-  const auto is_new = [&](const std::string& name) {
-    return std::ranges::none_of(
-        names, [&](const std::string& other) { return EqualsIgnoreCase(name, other); });
+  absl::flat_hash_set<std::string> chosen;
+  const auto is_new = [&](const std::string& name) { return !chosen.contains(AsciiUpper(name)); };
+  const auto choose = [&](const std::string& name) {
+    if (chosen.insert(AsciiUpper(name)).second) names.push_back(name);
   };
   for (const ast::Identifier& listed : op.columns) {
     const bool is_present = op.matching == Matching::kFull ? count_having(listed.name) > 0
                             : op.matching == Matching::kLeft
-                                ? FindColumn(inputs[0], listed) != nullptr
+                                ? Find(indexes[0], listed) != nullptr
                                 : count_having(listed.name) == inputs.size();
     if (!is_present)
       FailAt(listed.position,
@@ -46,7 +62,7 @@ std::vector<std::string> ChooseNames(const ast::SetOperator& op,
     if (!is_new(listed.name))
       FailAt(listed.position, "Duplicate column %s in the BY NAME or CORRESPONDING list",
              listed.name);
-    names.push_back(listed.name);
+    choose(listed.name);
   }
   for (const NamedColumns& input : inputs) {
     for (const NamedColumn& column : input) {
@@ -65,7 +81,7 @@ std::vector<std::string> ChooseNames(const ast::SetOperator& op,
       }
       const bool is_kept = in_all || op.matching == Matching::kFull ||
                            (op.matching == Matching::kLeft && &input == inputs.data());
-      if (is_kept && is_new(column.name)) names.push_back(column.name);
+      if (is_kept) choose(column.name);
     }
   }
   const auto shares_a_name = [&](const NamedColumns& input) {
@@ -125,12 +141,16 @@ void KeepGroupsBySource(Analyzer& analyzer, Kind kind, Operator& plan, NamedColu
 }  // namespace
 
 void AlignByName(const ast::SetOperator& op, std::vector<NamedColumns>& inputs, Position position) {
-  const std::vector<std::string> names = ChooseNames(op, inputs, position);
+  std::vector<ColumnIndex> indexes(inputs.size());
+  for (auto [input, index] : std::views::zip(inputs, indexes)) {
+    for (const NamedColumn& column : input) index[AsciiUpper(column.name)].push_back(column);
+  }
+  const std::vector<std::string> names = ChooseNames(op, inputs, indexes, position);
   const ExprPtr null = ResolveLiteral({ast::Literal::Kind::kNull}, position);
-  for (NamedColumns& input : inputs) {
+  for (auto [input, index] : std::views::zip(inputs, indexes)) {
     NamedColumns aligned;
     for (const std::string& name : names) {
-      const NamedColumn* column = FindColumn(input, {name, position});
+      const NamedColumn* column = Find(index, {name, position});
       aligned.push_back(column != nullptr ? NamedColumn{name, column->value, false, column->literal}
                                           : NamedColumn{name, null});
     }

@@ -117,6 +117,7 @@ Exprs ResolveJoinCondition(Analyzer& analyzer, const ast::Join& join, Names& nam
     FailAt(table.position, "Array scan is not allowed with %s JOIN: UNNEST expression",
            join.kind == JoinKind::kRight ? "RIGHT" : "FULL");
   }
+  for (NamedColumn& column : left.names.columns) column.literal = nullptr;
   left.value = nullptr;
   left.is_ordered = false;
   // An array that is the same for every row is a table like any other, and can be hashed.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bqemu/analyzer/expressions.h"
+#include "bqemu/base/limits.h"
 #include "bqemu/base/text.h"
 #include "bqemu/column/compare.h"
 #include "bqemu/eval/compiler.h"
@@ -15,9 +16,10 @@ using BoundKind = ast::FrameBound::Kind;
 // Adds what `spec` inherits. A named window may build only on those before it.
 ast::WindowSpec Complete(const ast::WindowSpec& spec, std::span<const ast::NamedWindow> named) {
   if (!spec.base) return spec;
-  const auto base = std::ranges::find_if(named, [&](const ast::NamedWindow& window) {
-    return EqualsIgnoreCase(window.name.name, spec.base.name);
-  });
+  CheckStack();
+  const auto base = std::ranges::find_last_if(named, [&](const ast::NamedWindow& window) {
+                      return EqualsIgnoreCase(window.name.name, spec.base.name);
+                    }).begin();
   if (base == named.end())
     FailAt(spec.base.position, "Unrecognized window alias %s", spec.base.name);
   ast::WindowSpec whole = Complete(*base->spec, {named.begin(), base});

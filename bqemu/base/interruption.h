@@ -43,6 +43,12 @@ inline void Pace(size_t position) {
     CheckInterruption();
 }
 
+// The same for a position that moves by any amount.
+inline void PaceOver(size_t from, size_t to) {
+  if (from / kStretch != to / kStretch) [[unlikely]]
+    CheckInterruption();
+}
+
 // Calls `body(begin, end)` for each stretch of a loop that is too tight for Pace.
 template <typename Body>
 void InStretches(size_t size, Body body) {

@@ -79,7 +79,8 @@ struct TableDefinition {
 
   bool is_view() const { return view.query != nullptr; }
   bool by_ingestion_time() const {
-    return !columns.empty() && columns.back().name == kPartitionTime;
+    return partitioning && !columns.empty() && columns.back().slot == partitioning->slot &&
+           columns.back().name == kPartitionTime;
   }
   std::span<const ColumnSchema> visible_columns() const {
     return std::span(columns).first(columns.size() - (by_ingestion_time() ? 1 : 0));

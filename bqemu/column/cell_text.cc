@@ -86,16 +86,18 @@ void AppendCellText(std::string& out, const Column& column, size_t row) {
   }
 }
 
-void AppendCellJson(std::string& out, const Column& column, size_t row) {
+void AppendCellJson(std::string& out, const Column& column, size_t row, size_t most) {
   const TypeKind kind = column.type().kind();
   if (column.IsNull(row)) {
     out += "null";
   } else if (kind == kArray) {
     const ArrayCell array = column.Get<ArrayCell>(row);
     out += '[';
-    for (size_t i = 0; i < array.length; ++i) {
+    for (size_t i = 0; i < array.length && out.size() <= most; ++i) {
+      const size_t before = out.size();
       if (i > 0) out += ',';
-      AppendCellJson(out, column.elements(), array.offset + i);
+      AppendCellJson(out, column.elements(), array.offset + i, most);
+      PaceOver(before, out.size());
     }
     out += ']';
   } else if (kind == kStruct) {
@@ -105,7 +107,7 @@ void AppendCellJson(std::string& out, const Column& column, size_t row) {
       if (i > 0) out += ',';
       AppendJsonString(out, fields[i].name);
       out += ':';
-      AppendCellJson(out, column.field_slots()[i], column.Slot(row));
+      AppendCellJson(out, column.field_slots()[i], column.Slot(row), most);
     }
     out += '}';
   } else if (kind == kString) {

@@ -18,7 +18,7 @@ int CompareCells(const Cell& a, const Cell& b) {
     if (std::isnan(a) || std::isnan(b)) return int{!std::isnan(a)} - int{!std::isnan(b)};
   }
   const auto order = a <=> b;
-  return int{order > 0} - int{order < 0};
+  return int{std::is_gt(order)} - int{std::is_lt(order)};
 }
 
 // Negative, zero or positive, for any type and encoding.

@@ -67,16 +67,28 @@ void SlideOverFrames(Accumulator& accumulator, const Batch& inputs, const FrameB
   });
 }
 
-// For an aggregate whose result is as large as its frame, there is nothing to save.
-void FeedEachFrame(Accumulator& accumulator, const Batch& inputs, const FrameBounds& frames) {
+// For an aggregate whose result is as large as its frame, there is nothing to save but the NULLs
+// that it would skip.
+void FeedEachFrame(Accumulator& accumulator, const Batch& inputs, const FrameBounds& frames,
+                   bool skips_nulls) {
   accumulator.Resize(inputs.size);
+  Vector<RowIndex> kept;
+  for (RowIndex row = 0; row < inputs.size; ++row) {
+    if (!skips_nulls || !inputs.columns[0].IsNull(row)) kept.push_back(row);
+  }
+  const Batch fed = inputs.Select(kept);
   for (RowIndex row = 0; row < inputs.size; ++row) {
     CheckInterruption();
-    const size_t count = frames.ends[row] - frames.begins[row];
-    if (count > 0)
-      accumulator.Update(Vector<RowIndex>(count, row),
-                         inputs.Slice(frames.begins[row], count).columns);
+    const size_t begin = std::ranges::lower_bound(kept, frames.begins[row]) - kept.begin();
+    const size_t end = std::ranges::lower_bound(kept, frames.ends[row]) - kept.begin();
+    if (begin < end)
+      accumulator.Update(Vector<RowIndex>(end - begin, row), fed.Slice(begin, end - begin).columns);
   }
+}
+
+bool SkipsNulls(const AggregateCall& call) {
+  return call.function->has(Function::kOrderAndLimit) && !call.modifiers.having_max &&
+         (call.modifiers.ignore_nulls || !call.function->has(Function::kNullHandling));
 }
 
 class WindowNode final : public Node {
@@ -198,7 +210,11 @@ class WindowNode final : public Node {
                                            bound.call.modifiers.ignore_nulls});
     }
     const std::unique_ptr<Accumulator> accumulator = NewAccumulator(bound, sorted.size);
-    (accumulator->keeps_rows() ? FeedEachFrame : SlideOverFrames)(*accumulator, inputs, frames);
+    if (accumulator->keeps_rows()) {
+      FeedEachFrame(*accumulator, inputs, frames, SkipsNulls(bound.call));
+    } else {
+      SlideOverFrames(*accumulator, inputs, frames);
+    }
     return accumulator->Finish(call);
   }
 

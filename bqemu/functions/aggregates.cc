@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "bqemu/base/vectorized.h"
+#include "bqemu/functions/extremes.h"
 #include "bqemu/functions/lift_aggregate.h"
 #include "bqemu/functions/registry.h"
 #include "bqemu/functions/sums.h"
@@ -157,84 +158,6 @@ struct Fold {
   std::optional<T> value;
 };
 
-// MIN or MAX. NaN wins either.
-template <typename Cell, typename Better>
-class Extreme final : public Accumulator {
- public:
-  explicit Extreme(const Type& type) : text_(type) {}
-
-  void Resize(size_t groups) override {
-    if constexpr (std::is_same_v<Cell, int64_t>) {
-      best_.resize(groups, std::max(INT64_MIN, INT64_MAX, Better()));
-    } else {
-      best_.resize(groups, Cell{});
-    }
-    empty_.resize(groups, 1);
-  }
-
-  void Update(Rows groups, std::span<const Column> arguments) override {
-    const CellReader<Cell> values = arguments[0].Read<Cell>();
-    if constexpr (std::is_same_v<Cell, int64_t>) {
-      // Every group starts at the worst value, so that no row needs a branch.
-      if (values.nulls == nullptr) {
-        int64_t* best = best_.data();
-        uint8_t* empty = empty_.data();
-        for (size_t row = 0; row < groups.size(); ++row) {
-          const RowIndex group = groups[row];
-          best[group] = std::min(best[group], values[row], Better());
-          empty[group] = 0;
-        }
-        return;
-      }
-    }
-    for (size_t row = 0; row < groups.size(); ++row) {
-      if (!values.IsNull(row)) Offer(groups[row], values[row], true);
-    }
-  }
-
-  void Merge(Accumulator& source, Rows from, Rows to) override {
-    const auto& other = static_cast<Extreme&>(source);
-    for (size_t i = 0; i < from.size(); ++i) {
-      if (other.empty_[from[i]] == 0) Offer(to[i], other.best_[from[i]], &other != this);
-    }
-  }
-
-  Column Finish(Call& call) override {
-    return Column::Flat(call.result_type(), call.size(), best_.buffer(), empty_.buffer(),
-                        text_.text());
-  }
-
- private:
-  void Offer(RowIndex group, const Cell& cell, [[maybe_unused]] bool foreign) {
-    bool wins = empty_[group] != 0 || Better()(cell, best_[group]);
-    if constexpr (std::is_same_v<Cell, double>) wins = wins || std::isnan(cell);
-    if (!wins) return;
-    empty_[group] = 0;
-    best_[group] = cell;
-    if constexpr (std::is_same_v<Cell, TextCell>) {
-      if (foreign) best_[group] = text_.Keep(cell.view());
-    }
-  }
-
-  Vector<Cell> best_;
-  Vector<uint8_t> empty_;
-  ColumnBuilder text_;
-};
-
-template <typename Better>
-Overload ExtremeOverload() {
-  return {.parameters = {{kT}},
-          .result = kT,
-          .make_accumulator =
-              [](std::span<const Type> arguments) {
-                return VisitScalarCell(
-                    arguments[0].kind(), [&]<typename Cell>(Cell) -> std::unique_ptr<Accumulator> {
-                      return std::make_unique<Extreme<Cell, Better>>(arguments[0]);
-                    });
-              },
-          .requirement = Requirement::kOrdering};
-}
-
 // The first value that is not NULL.
 class AnyValueOf final : public Accumulator {
  public:
@@ -341,8 +264,7 @@ void RegisterAggregateFunctions(FunctionRegistry& registry) {
   registry.AddAggregate("COUNTIF", {LiftAggregate<CountIf>()}, kDistinct);
   registry.AddAggregate("SUM", Sums<false>(), kDistinct);
   registry.AddAggregate("AVG", Sums<true>(), kDistinct);
-  registry.AddAggregate("MIN", {ExtremeOverload<std::less<>>()}, kDistinct);
-  registry.AddAggregate("MAX", {ExtremeOverload<std::greater<>>()}, kDistinct);
+  RegisterExtremes(registry);
   registry.AddAggregate("LOGICAL_AND", {LiftAggregate<Fold<bool, std::logical_and<>>>()},
                         kDistinct);
   registry.AddAggregate("LOGICAL_OR", {LiftAggregate<Fold<bool, std::logical_or<>>>()}, kDistinct);

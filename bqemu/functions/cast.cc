@@ -62,6 +62,8 @@ void Print(const Call& call, std::string& out, T x) {
     AppendText(out, x, call.zone());
   } else if constexpr (std::is_same_v<T, Range>) {
     AppendText(out, x, call.argument(0).type().element().kind(), call.zone());
+  } else if constexpr (std::is_same_v<T, double>) {
+    AppendText(out, x == 0 ? 0.0 : x);  // Zero has no sign here.
   } else {
     AppendText(out, x);
   }

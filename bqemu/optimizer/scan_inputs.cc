@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "bqemu/base/text.h"
 #include "bqemu/catalog/change_log.h"
 #include "bqemu/eval/compiler.h"
 #include "bqemu/optimizer/partition_pruning.h"
@@ -30,9 +31,11 @@ TablePtr FindVersion(const op::Scan& scan, const Workspace& workspace, const Run
   const Value moment = EvaluateToValue(*scan.as_of, run);
   if (moment.is_null()) Fail("FOR SYSTEM_TIME AS OF must not be NULL");
   table = VersionAt(table, moment.as_timestamp(), now);
-  const ColumnLayout then = table->definition->Layout();
-  const ColumnLayout today = scan.table->Layout();
-  if (then.slots != today.slots || then.types != today.types)
+  const auto is_same = [](const ColumnSchema& then, const ColumnSchema& today) {
+    return then.slot == today.slot && then.type == today.type &&
+           EqualsIgnoreCase(then.name, today.name);
+  };
+  if (!std::ranges::equal(table->definition->columns, scan.table->columns, is_same))
     NotImplemented("time travel across a change of columns");
   return table;
 }

@@ -148,6 +148,7 @@ class Interpreter {
     };
     job_.Count({job_.RunUncounted(query)}, true);
     const Type type = Type::Struct(rows.schema);
+    job_.NoteInferredType(&loop, type);
     const size_t outer = job_.variables().size();
     auto batch = rows.batches.begin();
     size_t row = 0;
@@ -204,6 +205,7 @@ Outcome RunScript(SessionState& session, ScriptPtr script, const JobOptions& opt
   }
   if (options.coverage != nullptr) ListPlaces(*script, *options.coverage);
   size_t kept = session.variables.size();
+  const std::string earlier_transaction = session.transaction_id;
   Job job(session, options, script);
   try {
     Interpreter(job).RunAll(script->statements);
@@ -213,6 +215,9 @@ Outcome RunScript(SessionState& session, ScriptPtr script, const JobOptions& opt
       if (const auto* declare = statement->As<ast::Declare>()) kept += declare->names.size();
     }
     session.variables.Truncate(kept);
+    // One that an earlier script began is left for the session's owner to end.
+    if (session.in_transaction() && session.transaction_id != earlier_transaction)
+      session.Rollback();
     throw job.Locate(error);
   }
   return job.Finish();

@@ -12,6 +12,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr int kAttemptsInParallel = 2;
+
 Position WithinBody(Position position, const CallFrame& frame) {
   if (frame.procedure == nullptr) return position;
   const Position begin = std::get<const ast::Statement*>(frame.procedure->syntax->body)->position;
@@ -36,7 +38,18 @@ Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
   frames_.push_back({std::move(script), &session.variables, options.parameters});
 }
 
+void Job::NoteInferredType(const void* node, const Type& type) {
+  types_vary_ |= inferred_types_.try_emplace(node, type).first->second != type;
+  if (types_vary_) ForgetPlans();
+}
+
+void Job::UnwindTo(size_t depth) {
+  if (types_vary_) ForgetPlans();
+  frames_.resize(depth);
+}
+
 CallFrame& Job::PushFrame(ScriptPtr script) {
+  if (types_vary_) ForgetPlans();
   CallFrame& pushed = frames_.emplace_back(CallFrame{std::move(script)});
   pushed.own_variables = std::make_unique<VariableStack>();
   pushed.variables = pushed.own_variables.get();
@@ -172,7 +185,10 @@ Column Job::Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const Analy
 void Job::RunStatement(bool writes,
                        absl::FunctionRef<void(const StatementContext&, Outcome&)> body) {
   const Clock::time_point start = Clock::now();
-  for (bool done = false; !done;) {
+  WriterTurn turn(session_.database().writers);
+  for (int attempts = 0;; ++attempts) {
+    // Quicker writers could otherwise get there first for ever.
+    if (attempts == kAttemptsInParallel) turn.Take();
     Tick();
     session_.Refresh(run_.environment.now);
     Outcome outcome;
@@ -180,13 +196,15 @@ void Job::RunStatement(bool writes,
     try {
       body(ContextFor(writes ? copy : session_.workspace(), outcome.statistics), outcome);
     } catch (const Error& error) {
+      turn.End();
       // BigQuery does not charge for a statement that fails.
       if (error.catchable()) Count({}, false, &error);
       throw;
     }
-    done = !writes || session_.Adopt(std::move(copy));
+    if (writes && !session_.Adopt(std::move(copy), turn)) continue;
+    turn.End();
     outcome.statistics.elapsed = Clock::now() - start;
-    if (done) Report(std::move(outcome));
+    return Report(std::move(outcome));
   }
 }
 

@@ -70,7 +70,7 @@ class Job final : private VariableScope, private VariableValues {
   VariableStack& variables() { return *frame().variables; }
   size_t depth() const { return frames_.size(); }
   CallFrame& PushFrame(ScriptPtr script);
-  void UnwindTo(size_t depth) { frames_.resize(depth); }
+  void UnwindTo(size_t depth);
 
   // `error`, placed at the running statement. A `raised` one keeps its message as it is.
   ScriptError Locate(const Error& error, const Value* raised = nullptr) const;
@@ -78,6 +78,9 @@ class Job final : private VariableScope, private VariableValues {
   // Plans are kept while a loop runs.
   int loops = 0;
   void ForgetPlans() { cache_.Clear(); }
+
+  // Plans also depend on the types of variables. Call this where `node` does not spell one out.
+  void NoteInferredType(const void* node, const Type& type);
 
   // Evaluates what `analyze` makes of the expression `key`, to one row.
   Column Evaluate(const void* key, absl::FunctionRef<AnalyzedExpr(const AnalysisInput&)> analyze,
@@ -129,6 +132,8 @@ class Job final : private VariableScope, private VariableValues {
   RunContext run_;
   std::deque<CallFrame> frames_;
   PlanCache cache_;
+  absl::flat_hash_map<const void*, Type> inferred_types_;
+  bool types_vary_ = false;  // If so, two calls of one procedure cannot share plans.
   Outcome last_;
   std::chrono::steady_clock::time_point started_;
   Interruption interruption_;

@@ -10,13 +10,14 @@ namespace bqemu {
 namespace {
 
 // Analyzes each statement of a body, on every branch, without running any. DDL is tried on a copy
-// of the workspace. After dynamic SQL or a call there is no telling what exists, so it stops.
+// of the workspace. After dynamic SQL, a load or a call there is no telling what exists, so it
+// stops.
 class BodyChecker final : private VariableScope, private VariableValues {
  public:
   BodyChecker(const StatementContext& outer, std::string_view own_name)
       : own_name_(own_name),
         workspace_(outer.workspace),
-        settings_{.dry_run = true},
+        settings_{.dry_run = true, .files = outer.settings.files},
         run_{outer.run.environment, outer.run.random, this},
         context_{workspace_, outer.defaults, run_,    settings_,  this,
                  nullptr,    outer.script,   nullptr, statistics_} {}
@@ -74,6 +75,8 @@ class BodyChecker final : private VariableScope, private VariableValues {
                      stopped_ = true;
                    },
                    [&](const ast::ExecuteImmediate&) { stopped_ = true; },
+                   [&](const ast::LoadData&) { stopped_ = true; },
+                   [&](const ast::ExportData& x) { AnalyzeQuery(*x.query, input); },
                    [&](const auto& x) {
                      if constexpr (requires { AnalyzeDml(x, input); }) {
                        AnalyzeDml(x, input);

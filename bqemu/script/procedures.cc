@@ -37,8 +37,6 @@ ProcedureCall::ProcedureCall(Job& job, const ast::CallProcedure& call) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const ast::Expr& written = *call.arguments[i];
     std::optional<Type> type = procedure_->parameter_types[i];
-    // Plans are kept by statement, and this body's now depend on the call's types.
-    if (!type) job.ForgetPlans();
     if (parameters[i].mode != Mode::kIn) {
       const auto* name = written.As<ast::Name>();
       if (name == nullptr || name->path.size() != 1)
@@ -60,6 +58,7 @@ ProcedureCall::ProcedureCall(Job& job, const ast::CallProcedure& call) {
                              ? Column::Null(*type, 1)
                              : EvaluateAs(job, written, type ? &*type : nullptr);
     arguments.Declare(parameters[i].name.name, type.value_or(value.type()), value);
+    if (!procedure_->parameter_types[i]) job.NoteInferredType(&parameters[i], arguments[i].type);
   }
   CallFrame& frame = job.PushFrame(procedure_->script);
   frame.procedure = procedure_;

@@ -5,6 +5,24 @@
 #include <utility>
 
 namespace bqemu {
+namespace {
+
+// For time travel, what a transaction has changed begins to exist at its commit.
+Catalog Redated(const Catalog& before, const Catalog& after, Timestamp committed) {
+  Catalog redated = after;
+  for (const DatasetPtr& dataset : after.datasets()) {
+    if (before.FindDataset(dataset->definition->name) == dataset.get()) continue;
+    for (const TablePtr& table : dataset->tables) {
+      if (before.FindTable(table->definition->name) == table) continue;
+      auto version = std::make_shared<Table>(*table);
+      version->modified = committed;
+      redated.SetTable(table->definition->name, std::move(version));
+    }
+  }
+  return redated;
+}
+
+}  // namespace
 
 SessionState::SessionState(std::shared_ptr<DatabaseState> database, std::optional<std::string> id)
     : defaults(database->defaults), database_(std::move(database)), id_(std::move(id)) {}
@@ -27,11 +45,17 @@ void SessionState::Refresh(Timestamp now) {
   workspace_.permanent.DropExpiredTables(now);
 }
 
-bool SessionState::Adopt(Workspace changed) {
+std::optional<std::string> SessionState::Publish(const Catalog& changed, bool has_turn) {
+  WriterTurn turn(database_->writers);
+  if (!has_turn) turn.Take();
+  return database_->store.Commit(base_, changed);
+}
+
+bool SessionState::Adopt(Workspace changed, const WriterTurn& turn) {
   const bool publishes =
       !transaction_ && !is_detached_ &&
       !std::ranges::equal(changed.permanent.datasets(), workspace_.permanent.datasets());
-  if (publishes && database_->store.Commit(base_, changed.permanent)) return false;
+  if (publishes && Publish(changed.permanent, turn.is_taken())) return false;
   workspace_ = std::move(changed);
   return true;
 }
@@ -48,14 +72,13 @@ void SessionState::Begin(Timestamp now) {
 
 void SessionState::Commit() {
   if (!transaction_) Fail("COMMIT TRANSACTION cannot be run without an active transaction");
-  const std::optional<std::string> conflict =
-      is_detached_ ? std::nullopt : database_->store.Commit(base_, workspace_.permanent);
-  if (conflict) {
-    Rollback();
+  Workspace before = std::exchange(transaction_, std::nullopt)->before;
+  Workspace changed = std::exchange(workspace_, std::move(before));
+  changed.permanent = Redated(workspace_.permanent, changed.permanent, ReadClock());
+  if (const auto conflict = is_detached_ ? std::nullopt : Publish(changed.permanent, false))
     Fail("Transaction is aborted due to concurrent update against table %s.", *conflict);
-  }
-  workspace_.in_transaction = false;
-  transaction_.reset();
+  changed.in_transaction = false;
+  workspace_ = std::move(changed);
 }
 
 void SessionState::Rollback() {

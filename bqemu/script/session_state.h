@@ -11,6 +11,7 @@
 #include "bqemu/base/thread_pool.h"
 #include "bqemu/catalog/store.h"
 #include "bqemu/script/variables.h"
+#include "bqemu/script/writer_turn.h"
 #include "bqemu/statements/context.h"
 
 namespace bqemu {
@@ -30,6 +31,7 @@ struct DatabaseState : DatabaseSettings {
   std::shared_ptr<MemoryPool> memory;
   Store store;
   std::atomic<uint64_t> jobs = 0;
+  std::timed_mutex writers;
 };
 
 // What lasts from one statement to the next: for a session, also from one script to the next.
@@ -50,7 +52,7 @@ class SessionState {
 
   // Makes `changed` the workspace, and outside a transaction commits it. Returns false, having
   // done nothing, if another session got there first.
-  bool Adopt(Workspace changed);
+  bool Adopt(Workspace changed, const WriterTurn& turn);
 
   bool in_transaction() const { return transaction_.has_value(); }
   void Begin(Timestamp now);
@@ -74,6 +76,9 @@ class SessionState {
     Timestamp began;
     Workspace before;
   };
+
+  // Returns the name of an object that another session has changed meanwhile, if that prevents it.
+  std::optional<std::string> Publish(const Catalog& changed, bool has_turn);
 
   std::shared_ptr<DatabaseState> database_;
   std::optional<std::string> id_;

@@ -60,6 +60,7 @@ void RunSimple(Job& job, const ast::Declare& declare) {
   const Column value = declare.default_value != nullptr
                            ? EvaluateAs(job, *declare.default_value, type ? &*type : nullptr)
                            : Column::Null(type->WithoutParameters(), 1);
+  if (!type) job.NoteInferredType(&declare, value.type());
   for (const ast::Identifier& name : declare.names)
     job.variables().Declare(name.name, type.value_or(value.type()), value);
 }

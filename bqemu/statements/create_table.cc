@@ -112,6 +112,11 @@ class TableCreator {
     definition_.cloned_from = is_clone ? std::optional(original.name) : std::nullopt;
     definition_.cloned_at = moment;
     if (create_.source != Source::kLike) data_ = source->data;
+    if (creation_.kind != kSnapshot) return;
+    Table live{source->definition, std::move(data_)};
+    live.DropExpiredPartitions(moment);
+    data_ = std::move(live.data);
+    definition_.options.erase("partition_expiration_days");
   }
 
   void Define(const DatasetDefinition& dataset) {
@@ -185,8 +190,8 @@ class TableCreator {
   void InheritExpiration(const DatasetDefinition& dataset) {
     const Value* partition_days = FindOption(dataset.options, "default_partition_expiration_days");
     const Value* table_days = FindOption(dataset.options, "default_table_expiration_days");
-    if (partition_days != nullptr && creation_.kind == kTable && definition_.partitioning &&
-        !definition_.partitioning->is_range()) {
+    if (partition_days != nullptr && (creation_.kind == kTable || creation_.kind == kSnapshot) &&
+        definition_.partitioning && !definition_.partitioning->is_range()) {
       definition_.options.emplace("partition_expiration_days", *partition_days);
     } else if (table_days != nullptr) {
       const auto lifetime =

@@ -41,26 +41,27 @@ void RunDdl(std::string text, const ObjectName& name, bool or_replace,
   }
 }
 
-const ObjectName kPlaceholder{{"p", "d"}, "o"};
+ObjectName Placeholder() { return {{"p", "d"}, "o"}; }
 
 [[noreturn]] void RejectChange(const ObjectName& table, const std::string& change) {
   FailAs(Reason::kInvalid, "Provided Schema does not match Table %s. %s", table.ToString(), change);
 }
 
+auto FindNamesake(std::span<const ColumnSchema> columns, const ColumnSchema& like) {
+  return std::ranges::find_if(
+      columns, [&](const ColumnSchema& each) { return EqualsIgnoreCase(each.name, like.name); });
+}
+
 void CheckEvolution(std::span<const ColumnSchema> before, std::span<const ColumnSchema> after,
                     const std::string& prefix, const ObjectName& table) {
-  const auto find = [](std::span<const ColumnSchema> columns, const ColumnSchema& like) {
-    return std::ranges::find_if(
-        columns, [&](const ColumnSchema& each) { return EqualsIgnoreCase(each.name, like.name); });
-  };
   for (const ColumnSchema& column : after) {
-    if (column.not_null && find(before, column) == before.end())
+    if (column.not_null && FindNamesake(before, column) == before.end())
       RejectChange(table, "Cannot add required fields to an existing schema. (field: " + prefix +
                               column.name + ")");
   }
   for (const ColumnSchema& old : before) {
     const std::string field = "Field " + prefix + old.name;
-    const auto now = find(after, old);
+    const auto now = FindNamesake(after, old);
     if (now == after.end()) RejectChange(table, field + " is missing in new schema");
     const bool is_same = old.fields.empty()
                              ? old.type.ToString() == now->type.ToString()
@@ -74,10 +75,35 @@ void CheckEvolution(std::span<const ColumnSchema> before, std::span<const Column
   }
 }
 
+Type WithCollationsOf(const Type& old, const Type& type) {
+  if (type.is_array()) return Type::Array(WithCollationsOf(old.element(), type.element()));
+  if (type.is(TypeKind::kString)) return type.WithCollation(old.collation());
+  if (!type.is_struct()) return type;
+  std::vector<Field> fields(std::from_range, type.fields());
+  for (Field& field : fields) {
+    for (const Field& was : old.fields()) {
+      if (EqualsIgnoreCase(was.name, field.name))
+        field.type = WithCollationsOf(was.type, field.type);
+    }
+  }
+  return Type::Struct(std::move(fields));
+}
+
+// A default collation applies only to columns that are new.
+void KeepCollations(std::span<const ColumnSchema> before, std::span<ColumnSchema> after) {
+  for (ColumnSchema& column : after) {
+    const auto old = FindNamesake(before, column);
+    if (old == before.end()) continue;
+    column.type = WithCollationsOf(old->type, column.type);
+    KeepCollations(old->fields, column.fields);
+  }
+}
+
 // Gives `next` the slots of `old`, and returns the rows in its types.
 TableData CarryRowsOver(const Table& old, TableDefinition& next) {
   const TableDefinition& before = *old.definition;
   CheckEvolution(before.columns, next.columns, "", next.name);
+  KeepCollations(before.columns, next.columns);
   TableData data = old.data;
   next.next_slot = before.next_slot;
   next.partitioning = before.partitioning;
@@ -106,13 +132,13 @@ void CopyColumnOptions(const Schema& from, std::vector<ColumnSchema>& columns) {
 
 void Create(const DatasetInfo& dataset, const StatementContext& context) {
   DatasetInfo unnamed = dataset;
-  unnamed.name = kPlaceholder.in;
+  unnamed.name = Placeholder().in;
   RunDdl<ast::CreateSchema>(DdlText(unnamed), {dataset.name}, false, context);
 }
 
 void Create(const TableInfo& table, const StatementContext& context, bool or_replace) {
   TableInfo unnamed = table;
-  unnamed.name = kPlaceholder;
+  unnamed.name = Placeholder();
   // The API lets a table wait for its first load to give it columns, which DDL does not.
   const bool is_bare = table.kind == ObjectKind::kTable && table.schema.empty();
   if (is_bare) unnamed.schema = {ColumnInfo::Of("placeholder", TypeKind::kInt64)};
@@ -128,7 +154,7 @@ void Create(const TableInfo& table, const StatementContext& context, bool or_rep
 
 void Create(const RoutineInfo& routine, const StatementContext& context, bool or_replace) {
   RoutineInfo unnamed = routine;
-  unnamed.name = kPlaceholder;
+  unnamed.name = Placeholder();
   RunDdl<ast::CreateRoutine>(DdlText(unnamed), routine.name, or_replace, context);
 }
 
@@ -171,6 +197,7 @@ void Update(const TableInfo& table, const StatementContext& context) {
   // Only a new table takes on its dataset's defaults.
   std::erase_if(next.options,
                 [&](const auto& option) { return !table.options.contains(option.first); });
+  next.default_collation = table.default_collation;
   next.kind = before.kind;
   next.created = before.created;
   next.creation_order = before.creation_order;

@@ -71,5 +71,21 @@ TEST(Concurrency, SessionsForksAndLoadsShareADatabase) {
   EXPECT_EQ(Unwrap(database.Run("FROM log")).row_count(), 2 * kTurns);
 }
 
+// The inserts go on until the UPDATE has ended.
+TEST(Concurrency, QuickWritersDoNotStarveASlowOne) {
+  Database database({.dataset = "d", .threads = 1, .timeout = std::chrono::seconds(60)});
+  Unwrap(database.Run(
+      "CREATE TABLE t AS SELECT n, b'' AS h FROM UNNEST(GENERATE_ARRAY(1, 50000)) AS n"));
+  int64_t inserted = 0;
+  {
+    const std::jthread inserter([&](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); ++inserted) Unwrap(database.Run("INSERT t (n) VALUES (0)"));
+    });
+    EXPECT_THAT(database.Run("UPDATE t SET h = SHA256(CAST(n AS STRING)) WHERE n > 0"), Succeeds());
+  }
+  EXPECT_EQ(Unwrap(database.Run("FROM t |> WHERE h IS NULL")).row_count(), inserted);
+  EXPECT_EQ(Unwrap(database.Run("FROM t |> WHERE LENGTH(h) = 32")).row_count(), 50'000);
+}
+
 }  // namespace
 }  // namespace bqemu::testing

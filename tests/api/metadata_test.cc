@@ -39,6 +39,14 @@ TEST_F(MetadataTest, ATableGainsFieldsAndKeepsItsRows) {
   EXPECT_THAT(std::string(metadata.Update(table).message()), HasSubstr("Field s is missing"));
 }
 
+TEST_F(MetadataTest, AnUpdateGivesOldColumnsNoDefaultCollation) {
+  Unwrap(Sql(R"(CREATE TABLE t AS SELECT s, [STRUCT(s)] AS nested FROM UNNEST(['a', 'A']) AS s;
+                ALTER TABLE t SET DEFAULT COLLATE 'und:ci')"));
+  Unwrap(metadata.Update(Unwrap(metadata.GetTable(name))));
+  EXPECT_THAT(Sql("SELECT COUNT(*) AS n FROM t WHERE s = 'a' OR nested[0].s = 'a'"),
+              HasRows("[{n: 1}]"));
+}
+
 TEST_F(MetadataTest, ADestinationMayBeOnePartition) {
   Unwrap(
       Sql("CREATE TABLE t PARTITION BY day AS SELECT DATE '2024-06-14' + n AS day, n FROM "

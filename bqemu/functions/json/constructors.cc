@@ -1,6 +1,7 @@
 #include <string>
 #include <vector>
 
+#include "bqemu/base/limits.h"
 #include "bqemu/column/cell_text.h"
 #include "bqemu/functions/json/encoder.h"
 #include "bqemu/functions/json/families.h"
@@ -127,6 +128,7 @@ class JsonObject {
       out += ':';
       if (!arguments_[pair.key_argument + 1].Append(call, out, pair.value_row)) return std::nullopt;
       out += ',';
+      PaceOver(offset, out.size());
     }
     out.resize(members_.Close(mark, out.data(), out.data() + out.size()) - out.data());
     return CheckDepth(call, out += '}');
@@ -142,8 +144,9 @@ String ToJsonString(Call& call, AnyValue value, Optional<bool> pretty_print) {
   if (value.type().is(kJson) && !value.is_null() && !pretty_print.value_or(false))
     return String(value.column.GetText(value.row));
   std::string& out = call.scratch();
-  AppendCellJson(out, value.column, value.row);
-  if (pretty_print.value_or(false)) AppendIndented(out, std::exchange(out, {}));
+  AppendCellJson(out, value.column, value.row, kMaxValueBytes);
+  if (pretty_print.value_or(false) && out.size() <= kMaxValueBytes)
+    AppendIndented(out, std::exchange(out, {}));
   return String(out);
 }
 

@@ -62,8 +62,14 @@ bool Encoder::AppendElements(Call& call, std::string& out, size_t row,
                              bool stringify_wide_numbers) const {
   const ArrayCell array = column_.Get<ArrayCell>(row);
   for (size_t i = 0; i < array.length; ++i) {
+    const size_t before = out.size();
+    if (before > kMaxValueBytes) {
+      call.Fail("Output of function exceeds max allowed output size of %d bytes", kMaxValueBytes);
+      return false;
+    }
     if (i > 0) out += ',';
     if (!children_[0].Append(call, out, array.offset + i, stringify_wide_numbers)) return false;
+    PaceOver(before, out.size());
   }
   return true;
 }

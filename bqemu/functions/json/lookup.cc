@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/functions/byte_block.h"
 #include "bqemu/functions/json/cursor.h"
 
@@ -45,6 +46,7 @@ std::string_view FindItem(std::string_view container, Predicate wanted) {
   const char* start = container.data() + 1;
   int depth = 0;
   for (size_t offset = 1; offset < container.size(); offset += kBlockBytes) {
+    PaceOver(offset, offset + kBlockBytes);
     const ByteBlock block = LoadPadded(container.substr(offset));
     for (uint32_t marks = punctuation.Next(block); marks != 0; marks &= marks - 1) {
       const char* mark = &container[offset + std::countr_zero(marks)];

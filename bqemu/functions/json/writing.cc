@@ -9,6 +9,7 @@
 #include <ranges>
 #include <span>
 
+#include "bqemu/base/limits.h"
 #include "bqemu/base/text.h"
 #include "bqemu/types/json_string.h"
 #include "bqemu/types/number_text.h"
@@ -48,7 +49,13 @@ bool IsPlainlyCanonical(std::string_view token) {
 template <typename T, typename Less>
 void StableSort(std::span<T> items, Less less) {
   constexpr size_t kFew = 24;
-  if (items.size() > kFew) return void(std::ranges::stable_sort(items, less));
+  if (size_t steps = 0; items.size() > kFew) {
+    std::ranges::stable_sort(items, [&](const T& a, const T& b) {
+      Pace(++steps);
+      return less(a, b);
+    });
+    return;
+  }
   for (size_t i = 1; i < items.size(); ++i) {
     for (size_t at = i; at > 0 && less(items[at], items[at - 1]); --at)
       std::swap(items[at], items[at - 1]);
@@ -251,7 +258,7 @@ void AppendIndented(std::string& out, std::string_view text) {
     out.append(1, '\n').append(2 * depth, ' ');
   };
   Cursor cursor(text);
-  for (char c = cursor.Peek(); c != 0; c = cursor.Peek()) {
+  for (char c = cursor.Peek(); c != 0 && out.size() <= kMaxValueBytes; c = cursor.Peek()) {
     if (c == '"') {
       out += cursor.ReadString();
       continue;

@@ -83,8 +83,10 @@ class MergeSketches final : public SketchAccumulator {
 
   void Update(Rows groups, std::span<const Column> arguments) override {
     for (size_t row = 0; row < groups.size(); ++row) {
-      if (!arguments[0].IsNull(row) && !sketches_[groups[row]].Merge(arguments[0].GetText(row)))
-        Fail("%s", kInvalidSketch);
+      if (arguments[0].IsNull(row)) continue;
+      const std::string_view sketch = arguments[0].GetText(row);
+      if (sketch.size() >= kLongTextBytes) CheckInterruption();
+      if (!sketches_[groups[row]].Merge(sketch)) Fail("%s", kInvalidSketch);
     }
   }
 };

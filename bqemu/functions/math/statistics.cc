@@ -29,14 +29,18 @@ double Difference(const BigNumeric& a, const BigNumeric& b) {
   return exact ? ToDouble(*exact) : ToDouble(a) - ToDouble(b);
 }
 
-// Sums of the distances of pairs (x, y) from the first pair. Measuring from there keeps the digits
+// Sums of the distances of pairs (x, y) from an early one. Measuring from there keeps the digits
 // that large, close values share out of the sums, and needs no division for each row.
 template <typename T>
 struct Moments {
+  static constexpr double kRowsToSettle = 64;
+
   void Add(const T& x, const T& y) {
     if (count == 0) {
       x_origin = x;
       y_origin = y;
+    } else if (count == kRowsToSettle) [[unlikely]] {
+      *this = MeasuredFrom(Nearer(x_origin, x, x_sum), Nearer(y_origin, y, y_sum));
     }
     const double dx = Difference(x, x_origin);
     const double dy = Difference(y, y_origin);
@@ -48,16 +52,26 @@ struct Moments {
 
   void Merge(Moments later) {
     if (later.count == 0) return;
-    if (count == 0) {
-      *this = later;
-      return;
-    }
-    const double dx = Difference(later.x_origin, x_origin);
-    const double dy = Difference(later.y_origin, y_origin);
-    count += later.count;
-    x_sum += later.x_sum + later.count * dx;
-    y_sum += later.y_sum + later.count * dy;
-    product_sum += later.product_sum + dx * later.y_sum + dy * later.x_sum + later.count * dx * dy;
+    later = count == 0 ? later : later.MeasuredFrom(x_origin, y_origin);
+    *this = {later.x_origin,      later.y_origin,      count + later.count,
+             x_sum + later.x_sum, y_sum + later.y_sum, product_sum + later.product_sum};
+  }
+
+  Moments MeasuredFrom(const T& x, const T& y) const {
+    const double dx = Difference(x_origin, x);
+    const double dy = Difference(y_origin, y);
+    return {x,
+            y,
+            count,
+            x_sum + count * dx,
+            y_sum + count * dy,
+            product_sum + dx * y_sum + dy * x_sum + count * dx * dy};
+  }
+
+  // To the mean. An origin far from it, as a first row that is an outlier, would lose digits.
+  T Nearer(const T& origin, const T& other, double sum) const {
+    const double mean = sum / count;
+    return std::abs(Difference(other, origin) - mean) < std::abs(mean) ? other : origin;
   }
 
   // The sum of the products of the distances from the means.

@@ -158,14 +158,14 @@ void AppendCollationKey(std::string& out, std::string_view text) {
   }
 }
 
-bool CollatedEqual(std::string_view a, std::string_view b) {
+int CompareCollated(std::string_view a, std::string_view b) {
   InterruptibleText x(a);
   InterruptibleText y(b);
   UErrorCode status = U_ZERO_ERROR;
   const UCollationResult order = ucol_strcollIter(Collator(), &x, &y, &status);
   x.Check(status);
   y.Check(status);
-  return order == UCOL_EQUAL;
+  return order;
 }
 
 std::vector<Occurrence> CollatedOccurrences(std::string_view text, std::string_view needle) {

@@ -11,7 +11,12 @@ namespace bqemu {
 // Writes bytes that compare as `text` does under the collation.
 void AppendCollationKey(std::string& out, std::string_view text);
 
-bool CollatedEqual(std::string_view a, std::string_view b);
+// Negative, zero or positive.
+int CompareCollated(std::string_view a, std::string_view b);
+
+inline bool CollatedEqual(std::string_view a, std::string_view b) {
+  return CompareCollated(a, b) == 0;
+}
 
 // The offsets of a part of some text.
 struct Occurrence {
