@@ -130,6 +130,7 @@ Value Column::GetValue(size_t row) const {
     const ArrayCell array = Get<ArrayCell>(row);
     children.reserve(array.length);
     for (size_t i = 0; i < array.length; ++i) {
+      Pace(i);
       children.push_back(elements().GetValue(array.offset + i));
     }
   }

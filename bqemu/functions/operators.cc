@@ -105,16 +105,16 @@ RowResult<Bytes> BitwiseBytes(Call& call, Bytes x, Bytes y) {
         "bytes on the left hand side and %d bytes on the right hand side.",
         x.size(), y.size());
   }
-  std::string& out = call.scratch();
-  std::ranges::transform(x, y, std::back_inserter(out), Op());
+  std::string& out = call.scratch().assign(x);
+  std::ranges::transform(x, y, out.begin(), Op());
   return Bytes(out);
 }
 
 int64_t InvertInt64(int64_t x) { return ~x; }
 
 Bytes InvertBytes(Call& call, Bytes x) {
-  std::string& out = call.scratch();
-  std::ranges::transform(x, std::back_inserter(out), std::bit_not());
+  std::string& out = call.scratch().assign(x);
+  std::ranges::transform(x, out.begin(), std::bit_not());
   return Bytes(out);
 }
 
@@ -134,6 +134,7 @@ RowResult<Bytes> ShiftBytes(Call& call, Bytes x, int64_t bits) {
   };
   std::string& out = call.scratch();
   for (int64_t i = 0; i < std::ssize(x); ++i) {
+    Pace(i);
     const int64_t high = kLeft ? i + bits / 8 : i - bits / 8 - 1;
     const int pair = byte(high) << 8 | byte(high + 1);
     out += static_cast<char>(pair >> (kLeft ? 8 - bits % 8 : bits % 8));

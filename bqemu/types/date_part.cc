@@ -7,26 +7,12 @@
 namespace bqemu {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>({"MICROSECOND",
-                                                         "MILLISECOND",
-                                                         "SECOND",
-                                                         "MINUTE",
-                                                         "HOUR",
-                                                         "DAY",
-                                                         "WEEK",
-                                                         "MONTH",
-                                                         "QUARTER",
-                                                         "YEAR",
-                                                         "WEEK(MONDAY)",
-                                                         "WEEK(TUESDAY)",
-                                                         "WEEK(WEDNESDAY)",
-                                                         "WEEK(THURSDAY)",
-                                                         "WEEK(FRIDAY)",
-                                                         "WEEK(SATURDAY)",
-                                                         "ISOWEEK",
-                                                         "ISOYEAR",
-                                                         "DAYOFWEEK",
-                                                         "DAYOFYEAR"});
+// clang-format off
+constexpr auto kNames = std::to_array<std::string_view>({
+    "MICROSECOND", "MILLISECOND", "SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "QUARTER",
+    "YEAR", "WEEK(MONDAY)", "WEEK(TUESDAY)", "WEEK(WEDNESDAY)", "WEEK(THURSDAY)", "WEEK(FRIDAY)",
+    "WEEK(SATURDAY)", "ISOWEEK", "ISOYEAR", "DAYOFWEEK", "DAYOFYEAR"});
+// clang-format on
 
 }  // namespace
 

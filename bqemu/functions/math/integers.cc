@@ -74,7 +74,10 @@ int64_t CountBits(int64_t x) { return std::popcount(static_cast<uint64_t>(x)); }
 
 int64_t CountBitsOfBytes(Bytes bytes) {
   int64_t count = 0;
-  for (const char byte : bytes) count += std::popcount(static_cast<uint8_t>(byte));
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    Pace(i);
+    count += std::popcount(static_cast<uint8_t>(bytes[i]));
+  }
   return count;
 }
 

@@ -35,13 +35,16 @@ RowResult<String> ToDigits(Call& call, Bytes bytes) {
   out.resize(kBits == 5 ? (digits + 7) / 8 * 8 : digits, '=');
   char* next = out.data();
   if constexpr (kBits == 4) {
-    WriteHexadecimal(next, bytes);
+    InStretches(bytes.size(), [&](size_t begin, size_t end) {
+      WriteHexadecimal(next + 2 * begin, bytes.substr(begin, end - begin));
+    });
     return String(out);
   }
   uint32_t bits = 0;
   int held = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8 | static_cast<uint8_t>(byte);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    Pace(i);
+    bits = bits << 8 | static_cast<uint8_t>(bytes[i]);
     for (held += 8; held >= kBits; held -= kBits)
       *next++ = kDigits<kBits>[(bits >> (held - kBits)) % (1 << kBits)];
     if (8 % kBits == 0) held = 0;  // Says what is so already, and lets the loop unroll.
@@ -67,6 +70,7 @@ RowResult<Bytes> FromDigits(Call& call, String text) {
   uint32_t bits = 0;
   std::string& out = call.scratch();
   for (size_t i = 0; i < digits.size(); ++i) {
+    Pace(i);
     const uint8_t value = kValues[static_cast<uint8_t>(digits[i])];
     if (value == UINT8_MAX) {
       return call.Fail("Failed to decode invalid %s string due to character %s at offset %d",
@@ -93,6 +97,7 @@ RowResult<String> ToMimeBase64(Call& call, Bytes bytes) {
   constexpr size_t kBytesPerLine = 57;  // 76 characters.
   std::string& out = call.scratch();
   for (size_t offset = 0; offset < bytes.size(); offset += kBytesPerLine) {
+    PaceOver(offset, offset + kBytesPerLine);
     if (offset > 0) out += '\n';
     out += absl::Base64Escape(ToAbsl(bytes.substr(offset, kBytesPerLine)));
   }

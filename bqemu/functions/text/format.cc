@@ -79,6 +79,7 @@ struct FormatPattern {
   static absl::StatusOr<FormatPattern> Prepare(String text) {
     FormatPattern pattern{.source = std::string(text)};
     for (std::string_view rest = text; !rest.empty();) {
+      Pace(rest.size());
       const char c = rest[0];
       rest.remove_prefix(1);
       if (c != '%' || Take(rest, '%')) {
@@ -156,8 +157,10 @@ void CheckLiteralPattern(std::span<const Argument> arguments) {
 std::string ValueText(const Value& value, bool as_literal) {
   const Type& type = value.type();
   if (!value.is_null() && (type.is_array() || type.is_struct())) {
-    const std::string parts = Join(value.children(), ", ",
-                                   [=](const Value& part) { return ValueText(part, as_literal); });
+    const std::string parts = Join(value.children(), ", ", [&](const Value& part) {
+      Pace(&part - value.children().data());
+      return ValueText(part, as_literal);
+    });
     if (type.is_array()) return "[" + parts + "]";
     return (as_literal && value.children().size() < 2 ? "STRUCT(" : "(") + parts + ")";
   }

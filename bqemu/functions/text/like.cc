@@ -41,6 +41,7 @@ struct LikePattern {
   static absl::StatusOr<LikePattern> Prepare(Text text) {
     LikePattern pattern;
     for (size_t i = 0; i < text.size(); ++i) {
+      Pace(i);
       Part& part = pattern.parts.back();
       if (text[i] == '%') {
         if (part.units > 0 || pattern.parts.size() == 1) pattern.parts.emplace_back();

@@ -48,6 +48,10 @@ class Regex::Automata {
 };
 
 absl::StatusOr<Regex> Regex::Compile(std::string_view pattern, bool is_utf8) {
+  // RE2 would take seconds to find the same.
+  constexpr size_t kMostPatternBytes = size_t{1} << 20;
+  if (pattern.size() > kMostPatternBytes)
+    return absl::InvalidArgumentError("Cannot parse regular expression: pattern too large");
   Regex regex;
   regex.automata_ = std::make_shared<Automata>(pattern, is_utf8);
   const RE2& re2 = regex.automata_->ForThisThread();

@@ -39,6 +39,7 @@ RowResult<int64_t> Instr(Call& call, Text text, Text needle, int64_t position, i
     found = search.Next(FirstUnits<Text>(text, distance - 1).size());
     while (found && --occurrence > 0) {
       if (found.begin == text.size()) return 0;
+      Pace(occurrence);
       if (needle.size() >= kLongTextBytes) CheckInterruption();
       found = search.Next(found.begin + UnitSize<Text>(text[found.begin]));
     }
@@ -46,6 +47,7 @@ RowResult<int64_t> Instr(Call& call, Text text, Text needle, int64_t position, i
     found = search.Previous(text.size() - LastUnits<Text>(text, distance).size());
     while (found && --occurrence > 0) {
       if (found.begin == 0) return 0;
+      Pace(occurrence);
       if (needle.size() >= kLongTextBytes) CheckInterruption();
       found = search.Previous(found.begin - LastUnits<Text>(text.substr(0, found.begin), 1).size());
     }

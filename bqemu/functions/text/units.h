@@ -66,7 +66,10 @@ std::string_view FirstUnits(std::string_view text, uint64_t count) {
   if (count >= text.size()) return text;
   if (HasByteUnits<Text>(text.substr(0, count))) return text.substr(0, count);
   size_t end = 0;
-  for (; count > 0 && end < text.size(); --count) end += UnitSize<Text>(text[end]);
+  for (; count > 0 && end < text.size(); --count) {
+    Pace(end);
+    end += UnitSize<Text>(text[end]);
+  }
   return text.substr(0, end);
 }
 

@@ -4,6 +4,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "bqemu/base/interruption.h"
 #include "bqemu/functions/time/pattern.h"
 #include "bqemu/types/text_cursor.h"
 
@@ -114,7 +115,9 @@ void AddText(Pattern& pattern, char c) {
 
 Pattern ParsePercentFormat(std::string_view format, unsigned groups) {
   Pattern pattern;
+  size_t steps = 0;
   for (TextCursor cursor(format); !cursor.done();) {
+    Pace(++steps);
     const std::string_view rest = cursor.rest();
     cursor.Skip(1);
     TextCursor ahead = cursor;
