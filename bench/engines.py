@@ -63,10 +63,11 @@ def measure_second_thread(binary: str, suite: Suite, size: int, runs: int) -> li
         connection.query(workload.sql, maxResults=1)
         return time.perf_counter() - start
 
-    setup = suite.setup("bqemu", size)
     with ExitStack() as stack:
-        servers = [stack.enter_context(serve(binary, *bqemu_flags(n), "-e", setup)) for n in (1, 2)]
+        servers = [stack.enter_context(serve(binary, *bqemu_flags(n))) for n in (1, 2)]
         one, two = (Connection(port) for _, port in servers)
+        for connection in (one, two):
+            connection.query(suite.setup("bqemu", size), timeoutMs=600_000)
         return [
             statistics.median(seconds(one, each) / seconds(two, each) for _ in range(runs))
             for each in suite.workloads("bqemu", size)

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "bqemu/base/interruption.h"
 #include "bqemu/base/text.h"
@@ -22,6 +23,16 @@ inline constexpr size_t kMaxDepth = 500;
 class Cursor {
  public:
   explicit Cursor(std::string_view text) : next_(text.data()), end_(text.data() + text.size()) {}
+
+  // Member by member: a copy of the whole would keep a cursor in memory, where a wide load of it
+  // stalls behind the last step's narrow store.
+  Cursor(const Cursor& other)
+      : next_(other.next_), end_(other.end_), depth_(other.depth_), too_deep_(other.too_deep_) {}
+  Cursor& operator=(const Cursor& other) {
+    std::tie(next_, end_, depth_, too_deep_) =
+        std::tie(other.next_, other.end_, other.depth_, other.too_deep_);
+    return *this;
+  }
 
   const char* position() const { return next_; }
   bool at_end() const { return next_ == end_; }
