@@ -132,7 +132,8 @@ void TimeFunction(benchmark::State& state, const Function* function) {
   state.SkipWithError("no arguments give a value");
 }
 
-[[maybe_unused]] const bool kRegistered = [] noexcept {
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the library's main has no other hook.
+[[maybe_unused]] const bool kRegistered = [] {
   const auto start = std::chrono::steady_clock::now();
   const FunctionRegistry& registry = FunctionRegistry::Builtins();
   const std::chrono::duration<double> first_use = std::chrono::steady_clock::now() - start;

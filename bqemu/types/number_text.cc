@@ -74,7 +74,7 @@ void AppendText(std::string& out, bool x) { out += x ? "true" : "false"; }
   constexpr std::string_view kLongest = "-9223372036854775808";
   const size_t start = out.size();
   char* const first = &out.append(kLongest)[start];
-  out.erase(start + (std::to_chars(first, first + kLongest.size(), x).ptr - first));
+  out.erase(start + (WriteUsual(first, x) - first));
 }
 
 void AppendText(std::string& out, double x) {

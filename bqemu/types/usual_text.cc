@@ -1,12 +1,35 @@
 #include "bqemu/types/usual_text.h"
 
 #include <algorithm>
-#include <charconv>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
 namespace bqemu {
 namespace {
+
+constexpr uint64_t kEightDigitsEnd = 100'000'000;
+
+// A digit in each byte, the first in the lowest. Each step splits every group of digits in two, and
+// divides by multiplying. GCC's to_chars copies a table to the stack for each number.
+uint64_t EightDigits(uint64_t x) {
+  static_assert(std::endian::native == std::endian::little);
+  const uint64_t fours = x / 10'000 | x % 10'000 << 32;
+  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000'007F'0000'007F;
+  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
+  const uint64_t tens = pairs * 103 >> 10 & 0x000F'000F'000F'000F;
+  return tens | (pairs - 10 * tens) << 8;
+}
+
+char* WriteDigits(char* out, uint64_t x) {
+  const bool is_first = x < kEightDigitsEnd;
+  if (!is_first) out = WriteDigits(out, x / kEightDigitsEnd);
+  const uint64_t digits = EightDigits(x % kEightDigitsEnd);
+  const int zeros = is_first ? std::countr_zero(digits | uint64_t{1} << 56) / 8 : 0;
+  const uint64_t text = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+  std::memcpy(out, &text, sizeof text);
+  return out + sizeof text - zeros;
+}
 
 // `magnitude` over `kUnit`, a power of ten.
 template <int64_t kUnit>
@@ -15,8 +38,7 @@ char* WriteFixed(char* out, bool negative, int64_t magnitude) {
   char* const point = WriteUsual(out + (negative ? 1 : 0), magnitude / kUnit);
   if (magnitude % kUnit == 0) return point;
   // The leading 1 keeps the fraction's zeros, and gives way to the point.
-  char* end =
-      std::to_chars(point, point + 10, static_cast<uint32_t>(kUnit + magnitude % kUnit)).ptr;
+  char* end = WriteDigits(point, kUnit + magnitude % kUnit);
   *point = '.';
   while (end[-1] == '0') --end;
   return end;
@@ -29,7 +51,10 @@ char* WriteUsual(char* out, bool x) {
   return out + (x ? 4 : 5);
 }
 
-char* WriteUsual(char* out, int64_t x) { return std::to_chars(out, out + 20, x).ptr; }
+char* WriteUsual(char* out, int64_t x) {
+  *out = '-';
+  return x < 0 ? WriteDigits(out + 1, -static_cast<uint64_t>(x)) : WriteDigits(out, x);
+}
 
 // Prices and measures have few decimals, and then need no search for their digits.
 char* WriteUsual(char* out, double x) {

@@ -25,7 +25,7 @@ class Sketch {
 
   void Serialize(std::string& out) const;
 
-  bool empty() const { return slots_.empty() && registers_.empty(); }
+  bool empty() const { return registers_.empty() && slots_.empty(); }
 
   void Add(uint64_t hash) {
     if (registers_.empty()) return AddExactly(hash);

@@ -1,11 +1,11 @@
 #include "bqemu/functions/time/pattern_writer.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 #include "bqemu/base/text.h"
 #include "bqemu/functions/time/periods.h"
+#include "bqemu/types/usual_text.h"
 
 // Each Write function returns the end of what it wrote.
 
@@ -36,8 +36,8 @@ char* WritePair(char* out, uint64_t number) {
 }
 
 char* WritePadded(char* out, int64_t number, int width, char pad) {
-  std::array<char, kMostFieldBytes> digits;
-  char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
+  std::array<char, kUsualTextBytes> digits;
+  char* end = WriteUsual(digits.data(), number);
   if (pad != '\0') out = std::fill_n(out, width - (end - digits.begin()), pad);
   return std::copy(digits.begin(), end, out);
 }
