@@ -11,6 +11,7 @@
 #include "bqemu/types/number_text.h"
 #include "bqemu/types/numeric.h"
 #include "bqemu/types/time_text.h"
+#include "bqemu/types/usual_text.h"
 
 namespace bqemu {
 namespace {
@@ -73,16 +74,27 @@ void Print(const Call& call, std::string& out, T x) {
 // stalls the processor for longer than printing takes.
 template <typename T>
 Column PrintRows(Call& call) {
-  constexpr size_t kUsualBytes = 24;
   ResultWriter<String> out(call, call.NullRows());
   const uint8_t* nulls = out.initial_nulls();
   const ArgumentReader<T> values(call.arguments(), 0);
   std::string& text = call.scratch();
-  text.reserve(call.size() * kUsualBytes);
+  text.reserve(call.size() * kUsualTextBytes);
   Vector<size_t> ends(call.size());
-  for (size_t row = 0; row < call.size(); ++row) {
-    if (nulls == nullptr || nulls[row] == 0) Print(call, text, values.Get(row));
-    ends[row] = text.size();
+  if constexpr (std::is_same_v<T, int64_t>) {
+    // Each has a bounded length, so none need ask for room.
+    text.resize_and_overwrite(call.size() * kUsualTextBytes, [&](char* first, size_t /*size*/) {
+      char* next = first;
+      for (size_t row = 0; row < call.size(); ++row) {
+        if (nulls == nullptr || nulls[row] == 0) next = WriteUsual(next, values.Get(row));
+        ends[row] = next - first;
+      }
+      return next - first;
+    });
+  } else {
+    for (size_t row = 0; row < call.size(); ++row) {
+      if (nulls == nullptr || nulls[row] == 0) Print(call, text, values.Get(row));
+      ends[row] = text.size();
+    }
   }
   for (size_t row = 0, begin = 0; row < call.size(); begin = ends[row++])
     out.Set(row, String(std::string_view(&text[begin], ends[row] - begin)));

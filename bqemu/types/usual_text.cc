@@ -10,25 +10,40 @@ namespace {
 
 constexpr uint64_t kEightDigitsEnd = 100'000'000;
 
-// A digit in each byte, the first in the lowest. Each step splits every group of digits in two, and
-// divides by multiplying. GCC's to_chars copies a table to the stack for each number.
-uint64_t EightDigits(uint64_t x) {
+// These give a digit in each byte, the first in the lowest. Each splits every group of digits in
+// two, and divides by multiplying.
+uint64_t SplitPairs(uint64_t pairs) {
   static_assert(std::endian::native == std::endian::little);
-  const uint64_t fours = x / 10'000 | x % 10'000 << 32;
-  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000'007F'0000'007F;
-  const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
   const uint64_t tens = pairs * 103 >> 10 & 0x000F'000F'000F'000F;
   return tens | (pairs - 10 * tens) << 8;
 }
 
-char* WriteDigits(char* out, uint64_t x) {
-  const bool is_first = x < kEightDigitsEnd;
-  if (!is_first) out = WriteDigits(out, x / kEightDigitsEnd);
-  const uint64_t digits = EightDigits(x % kEightDigitsEnd);
-  const int zeros = is_first ? std::countr_zero(digits | uint64_t{1} << 56) / 8 : 0;
-  const uint64_t text = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+uint64_t EightDigits(uint32_t x) {
+  const uint64_t fours = x / 10'000 | uint64_t{x % 10'000} << 32;
+  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000'007F'0000'007F;
+  return SplitPairs(hundreds | (fours - 100 * hundreds) << 16);
+}
+
+char* Store(char* out, uint64_t digits, int skipped = 0) {
+  const uint64_t text = (digits | 0x3030'3030'3030'3030) >> 8 * skipped;
   std::memcpy(out, &text, sizeof text);
-  return out + sizeof text - zeros;
+  return out + sizeof text - skipped;
+}
+
+char* WriteLeading(char* out, uint32_t x) {
+  if (x < 100) return Store(out, SplitPairs(x) << 48, x < 10 ? 7 : 6);
+  const uint64_t digits = EightDigits(x);
+  return Store(out, digits, std::countr_zero(digits) / 8);
+}
+
+// GCC's to_chars would copy a table to the stack for each number.
+[[gnu::flatten]] char* WriteDigits(char* out, uint64_t x) {
+  if (x < kEightDigitsEnd) return WriteLeading(out, x);
+  const uint64_t high = x / kEightDigitsEnd;
+  out = high < kEightDigitsEnd
+            ? WriteLeading(out, high)
+            : Store(WriteLeading(out, high / kEightDigitsEnd), EightDigits(high % kEightDigitsEnd));
+  return Store(out, EightDigits(x % kEightDigitsEnd));
 }
 
 // `magnitude` over `kUnit`, a power of ten.

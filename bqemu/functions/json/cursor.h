@@ -28,6 +28,7 @@ class Cursor {
   // stalls behind the last step's narrow store.
   Cursor(const Cursor& other)
       : next_(other.next_), end_(other.end_), depth_(other.depth_), too_deep_(other.too_deep_) {}
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
   Cursor& operator=(const Cursor& other) {
     std::tie(next_, end_, depth_, too_deep_) =
         std::tie(other.next_, other.end_, other.depth_, other.too_deep_);
