@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <ostream>
 #include <span>
 #include <string>
@@ -12,10 +13,12 @@
 
 namespace bqemu {
 
+enum class RestTimestamps : uint8_t { kSeconds, kMicros, kIso };
+
 // Writes [{"f":[{"v":...}]},...] for up to `count` rows from `first`, but stops after `most_bytes`.
-// Timestamps are microseconds, or else seconds. Returns how many it wrote.
+// Returns how many it wrote.
 size_t AppendRestRows(std::string& out, const RowSet& rows, size_t first, size_t count,
-                      size_t most_bytes, bool in_micros);
+                      size_t most_bytes, RestTimestamps timestamps);
 
 // The members that tell what DML has changed, without braces around them.
 std::string DmlMembersJson(const DmlStatistics& dml);

@@ -25,7 +25,8 @@ constexpr std::string_view kRoutine = "{projectId}/datasets/{datasetId}/routines
 constexpr auto kRoutes = std::to_array<Route>({
     {"jobs.query", "POST", "{projectId}/queries", "", Query},
     {"jobs.getQueryResults", "GET", "{projectId}/queries/{jobId}",
-     "location maxResults pageToken startIndex timeoutMs formatOptions.useInt64Timestamp",
+     "location maxResults pageToken startIndex timeoutMs formatOptions.useInt64Timestamp "
+     "formatOptions.timestampOutputFormat",
      GetQueryResults},
     {"jobs.insert", "POST", "{projectId}/jobs", "", InsertJob},
     {"jobs.get", "GET", "{projectId}/jobs/{jobId}", "location", GetJob},
@@ -51,7 +52,9 @@ constexpr auto kRoutes = std::to_array<Route>({
     {"tables.update", "PUT", kTable, "autodetect_schema", UpdateTable},
     {"tables.delete", "DELETE", kTable, "", DeleteTable},
     {"tabledata.list", "GET", "{projectId}/datasets/{datasetId}/tables/{tableId}/data",
-     "maxResults pageToken selectedFields startIndex formatOptions.useInt64Timestamp", ListRows},
+     "maxResults pageToken selectedFields startIndex formatOptions.useInt64Timestamp "
+     "formatOptions.timestampOutputFormat",
+     ListRows},
     {"tabledata.insertAll", "POST", "{projectId}/datasets/{datasetId}/tables/{tableId}/insertAll",
      "", InsertAll},
     {"routines.list", "GET", "{projectId}/datasets/{datasetId}/routines",

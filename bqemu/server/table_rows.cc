@@ -1,13 +1,11 @@
 #include "bqemu/server/table_rows.h"
 
-#include "bqemu/formats/rest_json.h"
-
 namespace bqemu::server {
 namespace {
 
-bool IsInMicros(bool uses_int64, const std::string& format) {
-  if (format == "ISO8601_STRING") NotImplemented("timestampOutputFormat ISO8601_STRING");
-  return uses_int64 || format == "INT64";
+RestTimestamps TimestampsOf(bool uses_int64, const std::string& format) {
+  if (format == "ISO8601_STRING") return RestTimestamps::kIso;
+  return uses_int64 || format == "INT64" ? RestTimestamps::kMicros : RestTimestamps::kSeconds;
 }
 
 Result SummarizePartitions(Database& database, const ObjectName& table) {
@@ -44,16 +42,16 @@ Result RowsOf(World& world, const ObjectName& table) {
 PageRequest PageRequest::OfQuery(const Call& call) {
   return {call.Count("pageToken").value_or(call.Count("startIndex").value_or(0)),
           call.Count("maxResults").value_or(SIZE_MAX),
-          IsInMicros(call.Flag("formatOptions.useInt64Timestamp"),
-                     call.Parameter("formatOptions.timestampOutputFormat"))};
+          TimestampsOf(call.Flag("formatOptions.useInt64Timestamp"),
+                       call.Parameter("formatOptions.timestampOutputFormat"))};
 }
 
 PageRequest PageRequest::OfBody(const Document& body) {
   PageRequest page;
   if (const Document* count = body.Find("maxResults")) page.count = count->AsCount();
   if (const Document* format = body.Find("formatOptions"))
-    page.in_micros =
-        IsInMicros(format->BoolAt("useInt64Timestamp"), format->TextAt("timestampOutputFormat"));
+    page.timestamps =
+        TimestampsOf(format->BoolAt("useInt64Timestamp"), format->TextAt("timestampOutputFormat"));
   return page;
 }
 
@@ -64,7 +62,7 @@ void AddPage(std::string& body, const RowSet& rows, PageRequest page) {
   size_t end = page.first;
   if (page.count > 0 && page.first < total)
     end += AppendRestRows(body += R"(,"rows":)", rows, page.first, page.count, kMaxPageBytes,
-                          page.in_micros);
+                          page.timestamps);
   if (end < total) absl::StrAppendFormat(&body, R"(,"pageToken":"%d")", end);
   body += '}';
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "bqemu/formats/rest_json.h"
 #include "bqemu/server/routes.h"
 
 // Pages of rows, from tables and from the results of queries.
@@ -21,7 +22,7 @@ Result RowsOf(World& world, const ObjectName& table);
 struct PageRequest {
   size_t first = 0;
   size_t count = SIZE_MAX;
-  bool in_micros = false;
+  RestTimestamps timestamps = RestTimestamps::kSeconds;
 
   static PageRequest OfQuery(const Call& call);
   static PageRequest OfBody(const Document& body);

@@ -63,8 +63,12 @@ class ServeTest(CommandTest):
     def scalar(self, sql):
         return self.query(sql)[1]["rows"][0]["f"][0]["v"]
 
-    def test_the_seed_file_and_both_spellings_of_a_timestamp(self):
-        for flag, moment in (("", "1.5"), ("?formatOptions.useInt64Timestamp=true", "1500000")):
+    def test_the_seed_file_and_each_spelling_of_a_timestamp(self):
+        for flag, moment in (
+            ("", "1.5"),
+            ("?formatOptions.useInt64Timestamp=true", "1500000"),
+            ("?formatOptions.timestampOutputFormat=ISO8601_STRING", "1970-01-01T00:00:01.500000Z"),
+        ):
             rows = self.request("GET", f"/projects/p/datasets/d/tables/t/data{flag}")[1]["rows"]
             lines = [{"v": {"f": [{"v": '{"a":1}'}]}}]
             self.assertEqual(rows, [{"f": [{"v": "1"}, {"v": moment}, {"v": lines}]}])

@@ -35,6 +35,13 @@ test('parameters and values', async () => {
   assert.deepEqual([new Date(ts.value), day.value], [moment, '2024-06-15']);
 });
 
+test('timestamps keep their microseconds', async () => {
+  const query = "SELECT [TIMESTAMP '2024-06-15 01:02:03.456789', '2024-06-15 01:02:03'] AS read";
+  const [{read}] = await rowsOf(query);
+  assert.match(read[0].value, /^2024-06-15T01:02:03\.4567890*Z$/);
+  assert.equal(read[1].value, '2024-06-15T01:02:03.000Z');
+});
+
 test('jobs, pages and streams', async () => {
   const query = 'SELECT n FROM UNNEST(GENERATE_ARRAY(1, 5)) AS n ORDER BY n';
   const [job] = await bigquery.createQueryJob(query);
