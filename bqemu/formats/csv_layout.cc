@@ -151,6 +151,10 @@ const Record& GuessHeader(const Sample& sample, const Source& source) {
     if (records.size() > 2 && !records[1].has_data && IsPhrase(records[0]) &&
         (records[0].precedes_blank || std::ranges::all_of(records.subspan(2), &Record::has_data)))
       RejectDoubtfulHeader(records[1], source);
+    const auto word = std::ranges::find_if_not(records, IsPhrase);
+    if (word != records.begin() && word != records.end() && word[-1].precedes_blank &&
+        !word->has_data)
+      RejectDoubtfulHeader(*word, source);
     return records[0];
   }
   const auto full =

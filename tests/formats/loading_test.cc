@@ -96,7 +96,7 @@ TEST_F(LoadingTest, NoRowIsTakenForATitleOrABlank) {
   for (const char* unclear :
        {"name\nann\nSmith, John\nDoe, Jane\n", "name,,\nann,Oslo,x\nbob,Rome,y\n",
         "Zip Code\nunknown\n12345\n23456\n", "Full Name\n\nAl\nBo\nCy\n", "Tag List\na;b\nc;d\n",
-        "name,code,\nAl,X,note\nBo,7,n\n"})
+        "name,code,\nAl,X,note\nBo,7,n\n", "Our staff\nIn June\n\nname\nAl\n"})
     EXPECT_THAT(Load("a.csv", unclear), HasSubstr("--header-row")) << unclear;
   EXPECT_THAT(Load("a.csv", "full_name\nAl\nName\nCy\n", "name STRING"), HasSubstr("--header-row"));
   EXPECT_EQ(Load("a.csv", "Staff list\n\nName\nCy\n", "name STRING"), "<name STRING> Cy");

@@ -2,7 +2,7 @@
 
 namespace bqemu {
 
-constinit const std::array<CalendarDay, 4 * 365 + 1> kFirstRegularYears = [] {
+constexpr std::array<CalendarDay, 4 * 365 + 1> kFirstRegularYears = [] {
   std::array<CalendarDay, 4 * 365 + 1> days{};
   Date date = kRegularYearsStart;
   for (CalendarDay& day : days) day = ComputeCalendarDay({date.days++});
