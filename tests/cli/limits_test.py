@@ -164,4 +164,4 @@ class LimitsTest(CommandTest):
             with self.subTest(name):
                 status, error = self.run_capped(script(huge))
                 self.assertEqual(status, 1)
-                self.assertRegex(error, f"{message}|too deeply nested|memory limit")
+                self.assertRegex(error, f"{message}|deeply nested|memory limit")
