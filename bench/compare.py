@@ -75,6 +75,13 @@ def compare(binary: str, suite: Suite, size: int, runs: int, scales: bool) -> in
     return faults
 
 
+def compare_threads(binary: str, suite: Suite, size: int) -> None:
+    ratios = measure_second_thread(binary, suite, size, THREAD_RUNS)
+    mean = statistics.geometric_mean(ratios)
+    print(f"{suite.name}, {size:,} rows: two threads are {mean:.2f} times as fast as one", end="")
+    print(f" ({min(ratios):.2f} to {max(ratios):.2f})")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", help="names of files in bench/workloads; default: all")
@@ -85,14 +92,22 @@ def main() -> int:
     parser.add_argument(
         "--scaling", action="store_true", help="also on one thread, and on ten times the rows"
     )
+    parser.add_argument(
+        "--two-threads", action="store_true", help="compare only bqemu's one thread with its two"
+    )
     arguments = parser.parse_args()
 
-    print(f"DuckDB {duckdb.__version__}, {THREADS} threads each, median of {arguments.runs} runs")
+    if not arguments.two_threads:
+        print(f"DuckDB {duckdb.__version__}, {THREADS} threads each, median of {arguments.runs}")
     faults = 0
     for name in arguments.suites or sorted(file.stem for file in FOLDER.glob("*.toml")):
         suite = Suite(name, arguments.only)
         size = arguments.rows or suite.size()
-        if suite.workloads("bqemu", size):
+        if not suite.workloads("bqemu", size):
+            continue
+        if arguments.two_threads:
+            compare_threads(arguments.bqemu, suite, size)
+        else:
             faults += compare(arguments.bqemu, suite, size, arguments.runs, arguments.scaling)
     return int(faults > 0)
 
