@@ -39,7 +39,9 @@ Job::Job(SessionState& session, const JobOptions& options, ScriptPtr script)
 }
 
 void Job::NoteInferredType(const void* node, const Type& type) {
-  types_vary_ |= inferred_types_.try_emplace(node, type).first->second != type;
+  // Types that differ only in collation are equal, but do not give the same plans.
+  types_vary_ |=
+      inferred_types_.try_emplace(node, type).first->second != type || type.HasCollation();
   if (types_vary_) ForgetPlans();
 }
 
