@@ -27,7 +27,7 @@ struct WindowRows {
 template <typename Visit>
 void ForEachRun(Rows starts, Visit visit) {
   for (size_t i = 1; i < starts.size(); ++i) {
-    if (starts[i - 1] / kStretch != starts[i] / kStretch) CheckInterruption();
+    PaceOver(starts[i - 1], starts[i]);
     visit(starts[i - 1], starts[i]);
   }
 }

@@ -124,17 +124,14 @@ size_t LabelFromEnd(std::string_view name, size_t labels) {
   return labels == 1 ? 0 : kNotFound;
 }
 
-constexpr size_t kLongestHost = 253;
-
 // How many labels of `name` are its ICANN public suffix; 0 if it has none.
 size_t LookUpSuffix(const std::string& name) {
   constexpr size_t kMostSuffixLabels = 6;
   if (name.empty() || name.find("..") != kNotFound || name.find('\0') != kNotFound) return 0;
   for (size_t labels = kMostSuffixLabels; labels > 0; --labels) {
     const size_t suffix = LabelFromEnd(name, labels);
-    if (suffix != kNotFound && name.size() - suffix <= kLongestHost &&
-        psl_is_public_suffix2(psl_builtin(), &name[suffix],
-                              PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE) != 0) {
+    if (suffix != kNotFound && psl_is_public_suffix2(psl_builtin(), &name[suffix],
+                                                     PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE) != 0) {
       return labels;
     }
   }
@@ -144,6 +141,7 @@ size_t LookUpSuffix(const std::string& name) {
 // The list is slow to search and hosts recur, so each thread remembers those it met last.
 size_t SuffixLabels(const std::string& name) {
   constexpr size_t kRemembered = 1024;
+  constexpr size_t kLongestHost = 253;
   if (name.size() > kLongestHost) return LookUpSuffix(name);
   thread_local std::vector<std::pair<std::string, size_t>> hosts(kRemembered);
   auto& [host, labels] = hosts[std::hash<std::string>()(name) % kRemembered];
